@@ -1,0 +1,64 @@
+"""Reading and writing users' files, with failures told in plain words."""
+
+import os
+import shutil
+from pathlib import Path
+
+from tutor import limits
+from tutor.errors import TutorError
+from tutor.i18n import _
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1251", "cp1252"]
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise TutorError(_("cannot be read ({why})").format(why=_reason(error)), file=path) from error
+    if len(content) > limits.FILE_BYTES:
+        cause = _("is larger than the limit of {size} MB").format(size=limits.FILE_BYTES // 1_000_000)
+        raise TutorError(cause, file=path)
+    return content
+
+
+def read_text(path: Path) -> str:
+    import chardet  # slow to import, and built-in lessons do not need it
+
+    content = read_bytes(path)
+    encoding = chardet.detect(content, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
+    try:
+        return content.decode(encoding or "utf-8")
+    except UnicodeError as error:
+        raise TutorError(_("is not text in UTF-8, UTF-16 or a Windows code page"), file=path) from error
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one move, so that a crash or a full disk leaves the old file whole."""
+    target = path.resolve()
+    draft = target.parent / f".{target.name}.{os.getpid()}.tmp"
+    try:
+        try:
+            with draft.open("wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.is_file():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise TutorError(_("cannot be written ({why})").format(why=_reason(error)), file=path) from error
+
+
+def _reason(error: OSError) -> str:
+    match error:
+        case FileNotFoundError():
+            return _("there is no such file or folder")
+        case IsADirectoryError():
+            return _("it is a folder")
+        case PermissionError():
+            return _("permission is denied")
+    return error.strerror or str(error)

@@ -1,0 +1,1 @@
+"""The validated, immutable lesson, its file, and the readers of data."""

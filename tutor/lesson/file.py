@@ -1,0 +1,101 @@
+"""Lesson files: finding, reading and saving them."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from tutor.errors import TutorError
+from tutor.files import read_text, write_file
+from tutor.i18n import _
+from tutor.lesson.model import Lesson
+from tutor.lesson.problems import did_you_mean
+from tutor.resources import ASSETS
+
+_TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
+
+
+def built_in() -> dict[str, Path]:
+    """Built-in lessons by name. Their folder is their group, and a leading number gives their order."""
+    return {path.stem.partition("_")[2]: path for path in sorted((ASSETS / "lessons").glob("*/*.toml"))}
+
+
+def load(source: str | Path) -> Lesson:
+    """Open a built-in lesson by name, a lesson file or a data file. Raises TutorError."""
+    lessons, path = built_in(), Path(source)
+    if isinstance(source, str) and source.lower() in lessons:
+        return Lesson.of(tomllib.loads(lessons[source.lower()].read_text(encoding="utf-8")))
+    try:
+        if path.suffix.lower() == ".toml":
+            return parse(read_text(path), path.parent)
+        if not path.suffix and not path.exists():
+            raise TutorError(_("is neither a file nor a built-in lesson.") + did_you_mean(path.name, [*lessons]))
+        from tutor.lesson.data import lesson_from_data  # the readers are slow to import
+
+        return lesson_from_data([path])
+    except TutorError as error:
+        raise error.in_file(path) from None
+
+
+def parse(text: str, folder: Path = Path()) -> Lesson:
+    """A lesson from TOML. A data file that it names is looked for in `folder`."""
+    try:
+        content = tomllib.loads(text)
+    except RecursionError:
+        raise TutorError(_("brackets are nested too deeply")) from None
+    except ValueError as error:
+        found = _TOML_PLACE.fullmatch(str(error))
+        place = _("line {number}").format(number=found[2] if found and found[2] else text.count("\n") + 1)
+        raise TutorError(_("is not valid TOML ({why})").format(why=found[1] if found else error), place) from None
+    if isinstance(data := content.get("data"), dict) and "file" in data:
+        from tutor.lesson.data import data_from_file
+
+        content["data"] = data_from_file(data, folder)
+    return Lesson.of(content)
+
+
+def to_toml(lesson: Lesson) -> str:
+    """The whole lesson, self-contained: starting weights and patterns are written out."""
+    whole = lesson.changed(network={"weights": lesson.network.starting_weights})
+    content = {key: value for key, value in whole.model_dump().items() if value != ()}
+    # tomli_w gives each number a line of its own, which no one could read or edit as a table.
+    tables = {
+        "network": {"weights": _nested(content["network"].pop("weights"))},
+        "data": {key: _nested(content["data"].pop(key)) for key in ("inputs", "targets")},
+    }
+    plain = {key: value for key, value in content.items() if not isinstance(value, dict | tuple)}
+    parts = [tomli_w.dumps(plain)]
+    for key, value in content.items():
+        if isinstance(value, tuple):
+            parts += [f"[[{key}]]\n" + _keys(entry) for entry in value]
+        elif isinstance(value, dict):
+            rows = "".join(f"{name} = {text}\n" for name, text in tables.get(key, {}).items())
+            parts.append(f"[{key}]\n{_keys(value)}{rows}")
+    return "\n".join(parts)
+
+
+def save(lesson: Lesson, path: str | Path) -> None:
+    if Path(path).suffix.lower() != ".toml":  # it would not open again, and could replace the user's data
+        raise TutorError(_("a lesson’s file name should end in .toml"), file=path)
+    write_file(Path(path), to_toml(lesson))
+
+
+def _keys(table: dict[str, Any]) -> str:
+    return "".join(f"{key} = {_inline(value)}\n" for key, value in table.items() if value != ())
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_inline, value))}]"
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{_inline(key)} = {_inline(item)}" for key, item in value.items()) + " }"
+    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
+
+
+def _nested(rows: Any, indent: str = "") -> str:
+    if isinstance(rows[0], float):
+        return repr(rows)
+    inner = indent + "  "
+    return "[\n" + "".join(f"{inner}{_nested(row, inner)},\n" for row in rows) + indent + "]"
