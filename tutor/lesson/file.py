@@ -31,7 +31,9 @@ def load(source: str | Path) -> Lesson:
         if path.suffix.lower() == ".toml":
             return parse(read_text(path), path.parent)
         if not path.suffix and not path.exists():
-            raise TutorError(_("is neither a file nor a built-in lesson.") + did_you_mean(path.name, [*lessons]))
+            raise TutorError(
+                _("is neither a file nor a built-in lesson.") + did_you_mean(path.name, [*lessons])
+            )
         from tutor.lesson.data import lesson_from_data  # the readers are slow to import
 
         return lesson_from_data([path])
@@ -48,7 +50,9 @@ def parse(text: str, folder: Path = Path()) -> Lesson:
     except ValueError as error:
         found = _TOML_PLACE.fullmatch(str(error))
         place = _("line {number}").format(number=found[2] if found and found[2] else text.count("\n") + 1)
-        raise TutorError(_("is not valid TOML ({why})").format(why=found[1] if found else error), place) from None
+        raise TutorError(
+            _("is not valid TOML ({why})").format(why=found[1] if found else error), place
+        ) from None
     if isinstance(data := content.get("data"), dict) and "file" in data:
         from tutor.lesson.data import data_from_file
 

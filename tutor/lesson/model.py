@@ -25,7 +25,9 @@ class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and all(_same(v, getattr(other, k)) for k, v in self.keys_set().items())
+        return type(other) is type(self) and all(
+            _same(v, getattr(other, k)) for k, v in self.keys_set().items()
+        )
 
     def keys_set(self) -> dict[str, Any]:
         """The fields alone: iterating a model would add its cached properties."""

@@ -49,7 +49,9 @@ def explain_invalid(error: ValidationError, root: type[BaseModel]) -> TutorError
     path, kind, context = problem["loc"], problem["type"], problem.get("ctx", {})
     place = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part[:60]}" for part in path)
     if kind == "extra_forbidden":
-        cause = _("is not a known key.") + _suggest_key(root, [part for part in path if isinstance(part, str)])
+        cause = _("is not a known key.") + _suggest_key(
+            root, [part for part in path if isinstance(part, str)]
+        )
     elif kind == "value_error":
         cause = str(context["error"])
     elif kind in _CAUSES:

@@ -1,0 +1,104 @@
+"""The Python API: load a lesson, walk its steps, train. It does not import Qt. See docs/commands.md."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from tutor.engine.breakpoints import Breakpoint, search
+from tutor.engine.run import Run
+from tutor.errors import TutorError
+from tutor.i18n import set_language
+from tutor.lesson.fields import Floats
+from tutor.lesson.file import load, save
+from tutor.lesson.model import Lesson, Place
+from tutor.lesson.names import CHECK
+from tutor.sheet.commentary import why
+from tutor.sheet.lines import text
+from tutor.sheet.sheet import Sheet, sheet_at
+from tutor.sheet.working import verdict, working
+
+__all__ = ["Lesson", "Result", "TracedStep", "TutorError", "load", "save", "set_language", "steps", "train"]
+
+
+@dataclass(frozen=True)
+class TracedStep:
+    """`value` is None for `read`, `next` and an overflow, and True or False for `check`."""
+
+    name: str
+    line: int
+    formula: str
+    numbers: str | None
+    shown: str | None
+    value: float | bool | None
+
+
+@dataclass(frozen=True)
+class Result:
+    """`stopped` is the place of a break or of divergence; `position` is where the run ended in any case."""
+
+    outcome: str
+    epochs: int
+    error: float | None
+    weights: list[Floats]
+    errors: Floats
+    position: Place
+    lesson: Lesson
+
+    @property
+    def stopped(self) -> Place | None:
+        return self.position if self.outcome in ("break", "diverged") else None
+
+    def predict(self, inputs: Any) -> Floats:
+        """The outputs for rows of raw inputs, with the lesson's scaling applied and undone."""
+        data = self.lesson.data
+        trained = Run(self.lesson.changed(network={"weights": self.weights}, edits=())).machine_at(0)
+        rows = self.lesson.changed(
+            data={"inputs": inputs, "targets": [data.targets[0]] * len(inputs), "test_rows": ()}
+        )
+        return data.target_scaling.undo(trained.recall(data.input_scaling.apply(rows.data.inputs)))
+
+
+def steps(lesson: Lesson, presentation: int = 1) -> Iterator[TracedStep]:
+    """Every step of one presentation, in order."""
+    return traced(sheet_at(Run(lesson), presentation))
+
+
+def traced(sheet: Sheet) -> Iterator[TracedStep]:
+    for name, _number, line, _phase in sheet:
+        worked = working(sheet, name)
+        if worked is None:
+            yield TracedStep(str(name), line, why(sheet, name), None, None, None)
+        elif name == CHECK:
+            within, comparison = sheet.presentation.within, verdict(sheet)
+            formula = f"{text(worked.symbols)} ≤ {comparison[2:]}"
+            yield TracedStep(str(name), line, formula, None, f"{worked.shown} {comparison}", within)
+        else:
+            value = sheet.exact(name)
+            finite = value if math.isfinite(value) else None
+            yield TracedStep(str(name), line, text(worked.symbols), worked.python, worked.shown, finite)
+
+
+def train(
+    lesson: Lesson, break_on: str | None = None, progress: Callable[[Run], object] = lambda run: None
+) -> Result:
+    """Run from the start to the end, or to the first step that makes the condition `break_on` true."""
+    run = Run(lesson)
+
+    def going_on() -> bool:
+        progress(run)
+        return True
+
+    hit = search(run, [Breakpoint(break_on, lesson)], going_on=going_on) if break_on is not None else None
+    if hit:
+        last = run.presentation(hit.presentation)
+        outcome, step, weights = "break", hit.step, last.before.weights
+        errors = run.errors[: (hit.presentation - 1) // run.patterns]
+    else:
+        last = run.presentation(run.finish(progress).done)
+        outcome, step, weights = str(run.outcome), last.agenda.name(last.agenda.length - 1), run.weights
+        errors = run.errors
+    error = float(errors[-1]) if len(errors) and math.isfinite(errors[-1]) else None
+    return Result(
+        outcome, last.epoch, error, weights, errors, Place(presentation=last.number, step=str(step)), lesson
+    )

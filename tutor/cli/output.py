@@ -1,0 +1,57 @@
+"""Printing for people and for scripts."""
+
+import codecs
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+SPELL_OUT = "tutor.spell_out"
+_SPELLINGS = {
+    "−": "-", "·": "*", "×": "x", "²": "^2", "½": "0.5", "≤": "<=", "≥": ">=", "→": "->", "…": "...", "—": "-",
+    "–": "-", "η": "eta", "α": "alpha", "δ": "delta", "Δ": "D", "∂": "d", "ε": "eps", "≈": "~", "’": "'",
+    "“": '"', "”": '"', "«": '"', "»": '"', "і": "i", "І": "I",
+}  # fmt: skip
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    """A formula stays right on a code page that lacks its signs."""
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(_SPELLINGS.get(sign, "?") for sign in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error(SPELL_OUT, _spell_out)
+
+
+def print_json(content: Any) -> None:
+    print(json.dumps(content, allow_nan=False, default=lambda array: array.tolist()))
+
+
+def print_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
+    """Columns padded to one width. Control characters in users' text never reach the terminal."""
+    cells = [["".join(c if c.isprintable() else " " for c in str(cell)) for cell in row] for row in rows]
+    widths = [
+        max(len(row[at]) for row in cells if at < len(row)) for at in range(max(map(len, cells), default=0))
+    ]
+    for row in cells:
+        print((indent + "  ".join(map(str.ljust, row, widths))).rstrip())
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[str], None]]:
+    """Shows work that lasts over a second on standard error: in place on a terminal, rarely in a log."""
+    terminal, due, width = sys.stderr.isatty(), time.monotonic() + 1, 0
+
+    def show(message: str) -> None:
+        nonlocal due, width
+        if time.monotonic() >= due:
+            due, width = time.monotonic() + (0.2 if terminal else 5), max(width, len(message))
+            print(message.ljust(width), end="\r" if terminal else "\n", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        if terminal and width:
+            print(" " * width, end="\r", file=sys.stderr)

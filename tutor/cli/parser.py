@@ -1,0 +1,97 @@
+"""The command line's grammar."""
+
+import argparse
+import locale
+import os
+from pathlib import Path
+
+from tutor.i18n import LANGUAGES, _, set_language
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 19 and int(text)):
+        raise argparse.ArgumentTypeError(_("“{text}” is not a whole number from 1 up").format(text=text))
+    return int(text)
+
+
+def _system_language() -> str:
+    named = [os.environ.get(key) for key in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")]
+    return next(filter(None, [*named, locale.getlocale()[0]]), "en")[:2].lower()
+
+
+def parse(argv: list[str]) -> argparse.Namespace:
+    """Sets the language too, since help and errors need it. With no command, `command` is `window`."""
+    early = argparse.ArgumentParser(prog="backprop-tutor", add_help=False, allow_abbrev=False)
+    early.add_argument("--lang", choices=LANGUAGES, type=str.lower)
+    chosen, rest = early.parse_known_args(argv)
+    set_language(chosen.lang or _system_language())
+
+    parser = argparse.ArgumentParser(
+        prog="backprop-tutor",
+        description=_(
+            "Learn backpropagation one number at a time. With no command, LESSON opens in the window."
+        ),
+        epilog=_("LESSON is a built-in name such as walkthrough or xor, a lesson file or a data file."),
+    )
+    parser.add_argument("--lang", choices=LANGUAGES, help=_("the language of the output"))
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(
+        name: str, summary: str, *, lesson: bool = True, json: bool = True
+    ) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary)
+        if lesson:
+            added.add_argument("lesson", metavar="LESSON")
+        if json:
+            added.add_argument("--json", action="store_true", help=_("print JSON for scripts"))
+        return added
+
+    window = command("window", _("open the window"), lesson=False, json=False)
+    window.add_argument("lesson", metavar="LESSON", nargs="?")
+
+    trace = command("trace", _("print every step of one presentation"))
+    trace.add_argument("--presentation", type=_count, default=1, metavar="N")
+
+    train = command("train", _("train from the start, and print the outcome and the weights"))
+    train.add_argument("--break", dest="condition", metavar="CONDITION", help=_("such as “W[2,2,1] > 0.42”"))
+    train.add_argument(
+        "--save", type=Path, metavar="FILE", help=_("save the lesson at the place where it ended")
+    )
+
+    data = command("data", _("show how a data file is read"), lesson=False)
+    data.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    data.add_argument("--target", metavar="COLUMN", help=_("a header, or a number counted from 1"))
+
+    sweep = command("sweep", _("train with many settings, and compare them"))
+    sweep.add_argument("--rate", metavar="0.1,0.3")
+    sweep.add_argument("--momentum", metavar="0,0.7")
+    sweep.add_argument("--hidden", metavar="2,4")
+    sweep.add_argument("--seeds", type=_count, metavar="N")
+    sweep.add_argument("--csv", type=Path, metavar="FILE", help=_("save every run as a table"))
+
+    check = command("check", _("mark a hand calculation, or a folder of them"))
+    check.add_argument("work", type=Path, metavar="WORK")
+    check.add_argument("--presentation", type=_count, default=1, metavar="N")
+    check.add_argument("--csv", type=Path, metavar="FILE", help=_("save a folder’s marks as a table"))
+
+    export = command("export", _("write a document or a picture; the file’s ending picks the format"))
+    export.add_argument("file", type=Path, metavar="FILE")
+    export.add_argument("--kind", choices=["solution", "worksheet", "report"], default="solution")
+    export.add_argument("--presentation", default="1", metavar="1,3-5")
+
+    variants = command(
+        "variants", _("make homework variants with worksheets, an answer key and a Moodle quiz")
+    )
+    variants.add_argument("--count", type=_count, required=True, metavar="N")
+    variants.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+    variants.add_argument("--seed", type=_count, metavar="N")
+
+    command("lessons", _("list the built-in lessons"), lesson=False)
+
+    first = next((word for word in rest if word != "--json"), None)
+    if first in commands.choices:
+        rest.remove(first)
+        rest.insert(0, first)
+    elif first not in ("-h", "--help"):
+        rest.insert(0, "window")
+    return parser.parse_args(rest, argparse.Namespace(lang=chosen.lang))

@@ -1,0 +1,63 @@
+"""`trace`: one presentation, step by step."""
+
+from argparse import Namespace
+from itertools import groupby
+
+from tutor.api import traced
+from tutor.cli.output import print_json, print_table, progress_line
+from tutor.engine.run import Run
+from tutor.errors import TutorError
+from tutor.i18n import _, lesson_text
+from tutor.lesson.file import load
+from tutor.lesson.names import CHECK, READ
+from tutor.sheet.commentary import PHASES, outcome_text, pattern_text, why
+from tutor.sheet.notation import number, symbol
+from tutor.sheet.sheet import Sheet, Step, sheet_at
+from tutor.sheet.working import asides, verdict, working
+
+
+def run(args: Namespace) -> int:
+    training = Run(load(args.lesson))
+    with progress_line() as show:
+        while training.done < args.presentation and training.advance():
+            show(outcome_text(None, training.epochs))
+    try:
+        sheet = sheet_at(training, args.presentation)
+    except TutorError as error:
+        raise TutorError(error.cause, "--presentation", args.lesson) from None
+    if args.json:
+        print_json({"steps": [vars(step) for step in traced(sheet)]})
+        return 0
+    heading = _("Presentation {number}: epoch {epoch}, pattern {row}")
+    shown = sheet.presentation
+    print_table([[lesson_text(sheet.lesson.title) or args.lesson]])
+    print(heading.format(number=shown.number, epoch=shown.epoch, row=shown.row + 1))
+    for phase, steps in groupby(sheet, lambda step: step.phase):
+        print(f"\n{_(PHASES[phase])}")
+        for step in steps:
+            for at, line in enumerate(_lines(sheet, step)):
+                print_table([["  " if at else f"{step.line:2}", line]], "  ")
+    return 0
+
+
+def _lines(sheet: Sheet, step: Step) -> list[str]:
+    name, display = step.name, sheet.lesson.display
+    worked = working(sheet, name)
+    if worked is None:
+        lines = [why(sheet, name)]
+    elif name == CHECK:
+        lines = [f"{worked} {verdict(sheet)}", why(sheet, name)]
+    else:
+        lines = [str(worked)]
+        if worked.shown == "overflow":
+            lines.append(why(sheet, name))
+        elif sheet.rounded and (exact := sheet.exact(name)) != sheet.value(name):
+            note = _("exact {name}: {value}")
+            lines.append(
+                note.format(name=symbol(name, display), value=number(exact, display, display.digits + 3))
+            )
+    if name == READ:
+        inputs, targets = pattern_text(sheet, most=100)
+        lines += [_("inputs: {values}").format(values=inputs), _("targets: {values}").format(values=targets)]
+    lines += [f"  {aside}" for aside in asides(sheet, name)]
+    return lines + ["  " + _("Note: {text}").format(text=lesson_text(note)) for note in sheet.notes(name)]

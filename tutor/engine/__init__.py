@@ -1,0 +1,1 @@
+"""The kernel, and everything that replays it: runs, breakpoints and sweeps."""

@@ -1,0 +1,196 @@
+"""Breakpoints and watches. The kernel logs the values they name, and numpy reads whole stretches at once."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from math import gcd
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tutor.engine.agenda import Agenda
+from tutor.engine.expression import Expression
+from tutor.engine.layout import WITHIN, Layout
+from tutor.engine.machine import Stretch
+from tutor.engine.run import Run
+from tutor.errors import TutorError
+from tutor.i18n import _
+from tutor.lesson.fields import Floats
+from tutor.lesson.model import Lesson
+from tutor.lesson.names import CONTROL_KINDS, NEXT, READ, Name, parse_name
+
+_COUNTED = re.compile(r"\s*(line|строка|рядок|epoch|эпоха|епоха)\s*=*\s*(\d{1,9})\s*", re.IGNORECASE)
+_BARE_NAME = re.compile(r"\s*[A-Za-z]+\s*(\[[^\]]*\])?\s*")
+
+
+class Hit(NamedTuple):
+    presentation: int
+    step: Name
+    breakpoint: str
+
+
+class _Logged:
+    """A stretch of a run, as arrays with an entry for each of its presentations."""
+
+    def __init__(self, run: Run, names: Sequence[Name], stretch: Stretch) -> None:
+        self.run, self._stretch = run, stretch
+        sign = run.lesson.display.sign
+        self.rows = {
+            name: -row if sign < 0 and name.kind in ("sigm", "G") else row
+            for name, row in zip(names, stretch.log, strict=False)
+        }
+
+    @cached_property
+    def numbers(self) -> NDArray[np.int64]:
+        return np.arange(self._stretch.length, dtype=np.int64) + self._stretch.start + 1
+
+    @cached_property
+    def places(self) -> NDArray[np.int64]:
+        return (self.numbers - 1) % self.run.patterns + 1
+
+    def has(self, step: Name) -> Any:
+        """Which presentations have this step."""
+        training = self.run.lesson.training
+        if training.algorithm == "walkthrough" and step.kind in ("sigm", "DW", "W"):
+            return self._stretch.log[-1, 1:] == 0
+        if training.batch > 1 and step.kind in ("DW", "W"):
+            return (self.places % training.batch == 0) | (self.places == self.run.patterns)
+        return np.ones(self._stretch.length, dtype=bool)
+
+
+def _logged(run: Run, names: Sequence[Name], start: int = 0, stop: int | None = None) -> Iterator[_Logged]:
+    layout = Layout(run.lesson.shape, run.lesson.network.activations)
+    addresses = [layout.address(name) for name in names]
+    if run.lesson.training.algorithm == "walkthrough":
+        addresses.append(WITHIN)
+    return (_Logged(run, names, stretch) for stretch in run.record(addresses, start, stop))
+
+
+def require_step(lesson: Lesson, name: Name) -> Name:
+    if Agenda(lesson).index(lesson.shape.require(name)) is None:
+        raise TutorError(_("this lesson never works out {name}").format(name=name))
+    return name
+
+
+class Breakpoint:
+    """`line 7`, `epoch 12`, a step's name, or a condition, which is tested as each of its values is worked out."""
+
+    def __init__(self, text: str, lesson: Lesson) -> None:
+        self.text = text
+        self.names: list[Name] = []
+        self.tests: dict[Name, Callable[[_Logged], Any]] = {}
+        agenda = Agenda(lesson)
+        if counted := _COUNTED.fullmatch(text):
+            number = int(counted[2])
+            if counted[1].lower() in ("line", "строка", "рядок"):
+                self._on_line(number, lesson, agenda)
+            else:
+                self.tests[READ] = lambda log: log.numbers == (number - 1) * log.run.patterns + 1
+        elif _BARE_NAME.fullmatch(text):
+            self.tests[require_step(lesson, parse_name(text))] = lambda log: True
+        else:
+            self._on_condition(Expression(text), lesson, agenda)
+
+    def _on_line(self, line: int, lesson: Lesson, agenda: Agenda) -> None:
+        def ends(log: _Logged) -> Any:
+            return (log.numbers == log.run.done) & (log.run.outcome is not None)
+
+        jumps: dict[int, tuple[Name, Callable[[_Logged], Any]]] = {
+            1: (READ, lambda log: log.places == 1),
+            10: (NEXT, lambda log: log.places < log.run.patterns),
+            11: (NEXT, lambda log: (log.places == log.run.patterns) & ~ends(log)),
+            12: (NEXT, ends),
+        }
+        if lesson.training.algorithm == "converge" and line in jumps:
+            self.tests = dict([jumps[line]])
+        elif block := next((block for block in agenda.blocks if block.line == line), None):
+            self.tests[block.name(0)] = lambda log: True
+        else:
+            raise TutorError(_("this lesson has no step on line {line}").format(line=line))
+
+    def _on_condition(self, condition: Expression, lesson: Lesson, agenda: Agenda) -> None:
+        if not (condition.is_condition and condition.names):
+            raise TutorError(_("a condition compares a value with something, as in W[2,2,1] > 0.42"))
+        self.names = [lesson.shape.require(name) for name in condition.names]
+        order = {name: index for name in self.names if (index := agenda.index(name)) is not None}
+        if not order:
+            require_step(lesson, self.names[0])
+
+        def test_at(now: int) -> Callable[[_Logged], Any]:
+            def test(log: _Logged) -> Any:
+                # A value whose step is still to come stands as the presentation before left it.
+                values = {
+                    n: log.rows[n][1:] if order.get(n, 0) <= now else log.rows[n][:-1] for n in self.names
+                }
+                return condition(values)
+
+            return test
+
+        self.tests = {name: test_at(index) for name, index in order.items()}
+
+
+def search(
+    run: Run,
+    breakpoints: Sequence[Breakpoint],
+    after: tuple[int, Name] | None = None,
+    backwards: bool = False,
+    going_on: Callable[[], bool] = lambda: True,
+) -> Hit | None:
+    """The nearest hit past the (presentation, step) `after`, or from the start. `going_on` can call it off."""
+    agenda = Agenda(run.lesson)
+    names = list(dict.fromkeys(name for point in breakpoints for name in point.names))
+    here = (after[0], agenda.index(after[1]) or 0) if after else (1, -1)
+
+    def hits(log: _Logged) -> Iterator[tuple[tuple[int, int], Hit]]:
+        for point in breakpoints:
+            for step, test in point.tests.items():
+                if not (found := test(log) & log.has(step)).any():
+                    continue
+                index = agenda.index(step) or 0
+                numbers = log.numbers[found]
+                numbers = numbers[numbers <= here[0]][::-1] if backwards else numbers
+                for number in map(int, numbers[:2]):  # the nearest may be on the wrong side of `here`
+                    beyond = (number, index) < here if backwards else (number, index) > here
+                    cut_short = run.outcome == "diverged" and number == run.done
+                    if beyond and not (cut_short and run.presentation(number).agenda.index(step) is None):
+                        yield (number, index), Hit(number, step, point.text)
+
+    for start, stop in reversed(run.sections(here[0])) if backwards else [(here[0] - 1, None)]:
+        found = []
+        for log in _logged(run, names, start, stop):
+            if not going_on():
+                return None
+            found += hits(log)
+            if found and not backwards:
+                return min(found)[1]
+        if found:
+            return max(found)[1]
+    return None
+
+
+def history(
+    run: Run, names: Sequence[Name], points: int = 2000, going_on: Callable[[], bool] = lambda: True
+) -> dict[Name, tuple[NDArray[np.int64], Floats]]:
+    """Presentation numbers and values of each name over the run so far, thinned to about `points`."""
+    stop = run.done
+    every = max(1, stop // points)
+    while gcd(every, run.patterns) > 1:  # or every sample would come from the same few patterns
+        every += 1
+    names = [name for name in names if name.kind not in CONTROL_KINDS]
+    parts: dict[Name, list[tuple[Any, Any]]] = {name: [] for name in names}
+    for log in _logged(run, names, 0, stop):
+        sampled = ((log.numbers - 1) % every == 0) | (log.numbers == stop)
+        for name in names:
+            values = log.rows[name][1:]
+            kept = (
+                sampled & np.isfinite(values) & (log.has(name) | (name.kind == "W")) & (log.numbers <= stop)
+            )
+            parts[name].append((log.numbers[kept], values[kept]))
+        if not going_on():
+            break
+    return {
+        name: (np.concatenate([part[0] for part in found]), np.concatenate([part[1] for part in found]))
+        for name, found in parts.items()
+        if found
+    }

@@ -1,0 +1,73 @@
+"""One pattern's trip through the algorithm: the kernel's memory before it and after it."""
+
+from functools import cached_property
+
+import numpy as np
+
+from tutor.engine import layout
+from tutor.engine.agenda import Agenda, Block
+from tutor.engine.machine import Machine
+from tutor.lesson.fields import Floats
+from tutor.lesson.names import ERROR, LINK_KINDS, Name
+
+
+class Presentation:
+    """Values come as the kernel has them: sigm and G have the sign of target − output.
+
+    Without `after` it is pending: only its starting weights mean anything yet.
+    """
+
+    def __init__(self, before: Machine, after: Machine | None = None, status: int = layout.RUNNING) -> None:
+        self.lesson, self.before, self.after = before.lesson, before, after or before
+        self.pending = after is None
+        training, memory = self.lesson.training, self.after.memory
+        self.number = before.done + 1
+        self.patterns = len(self.lesson.data.training_rows)
+        self.epoch, self.place = before.done // self.patterns + 1, before.done % self.patterns + 1
+        self.row = int(memory[layout.PATTERN])
+        """The pattern's row in the lesson's data, counted from 0."""
+        self.within = bool(memory[layout.WITHIN])
+        self.converge_before = self.place == 1 or bool(before.memory[layout.CONVERGE])
+        self.converge_after = bool(memory[layout.CONVERGE])
+        self.corrects = not (self.within and training.algorithm == "walkthrough")
+        self.batch_size = (self.place - 1) % training.batch + 1
+        """How many patterns the batch has taken in, this one included."""
+        self.closes_epoch = self.place == self.patterns
+        self.updates = self.corrects and (self.batch_size == training.batch or self.closes_epoch)
+        self.ending: str | None = None
+        if status != layout.RUNNING:
+            self.ending = "converged" if status == layout.CONVERGED else "diverged"
+        elif self.closes_epoch and self.epoch == training.max_epochs:
+            self.ending = "max_epochs"
+
+    @cached_property
+    def agenda(self) -> Agenda:
+        """Its steps. Where the run diverges, they end at the first that is not finite."""
+        lab = self.lesson.training.algorithm == "converge"
+        read_line = 10 if lab and self.place > 1 else 1
+        next_line = 10 if not (lab and self.closes_epoch) else 12 if self.ending else 11
+        agenda = Agenda(self.lesson, self.corrects, self.updates, read_line, next_line)
+        if self.ending == "diverged":
+            for start, block in agenda.values():
+                if not (finite := np.isfinite(self._block(block))).all():
+                    agenda.length = start + int(finite.argmin()) + 1
+                    break
+        return agenda
+
+    def _block(self, block: Block) -> Floats:
+        if block.kind == "E":
+            return np.array([self.value(ERROR)])
+        skipped = (block.senders if block.kind in LINK_KINDS else block.neurons).start - 1
+        return self.values(block.kind, block.layer)[skipped:].ravel()
+
+    def value(self, name: Name) -> float:
+        return float(self.after.memory[self.after.layout.address(name)])
+
+    def previous(self, name: Name) -> float:
+        """A W, DW or G as this presentation found it."""
+        return float(self.before.memory[self.before.layout.address(name)])
+
+    def values(self, kind: str, l: int, previous: bool = False) -> Floats:
+        """A whole layer's values, bias neuron first; for links, a table."""
+        machine = self.before if previous else self.after
+        return machine.layout.view(machine.memory, kind, l)

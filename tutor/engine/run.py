@@ -1,0 +1,193 @@
+"""A run is a function of its lesson. It is worked out on demand, and replayed from bounded checkpoints."""
+
+from collections.abc import Callable, Iterator, Sequence
+from threading import Lock
+
+import numpy as np
+
+from tutor.engine.layout import CONVERGED, NOT_FINITE, RUNNING
+from tutor.engine.machine import Machine, Stretch
+from tutor.engine.presentation import Presentation
+from tutor.errors import TutorError
+from tutor.i18n import _
+from tutor.lesson.fields import Floats
+from tutor.lesson.model import Lesson
+
+CHECKPOINT_BYTES = 128_000_000
+MOST_CHECKPOINTS = 1024
+_WEIGHT_UPDATES_A_STRIDE = 4_000_000  # a millisecond or two
+_MOST_STRIDES_AT_ONCE = 8
+_NEARBY = 16  # presentations between the places that a seek remembers, so that Back is quick
+
+
+class Run:
+    """One thread may `advance` a run while others read it."""
+
+    def __init__(self, lesson: Lesson, earlier: "Run | None" = None) -> None:
+        """What `earlier` has worked out is reused, up to where its lesson starts to differ."""
+        self.lesson = lesson
+        self.patterns = len(lesson.data.training_rows)
+        self.done = 0
+        """How many presentations have been worked out so far."""
+        self.outcome: str | None = None
+        """`converged`, `max_epochs` or `diverged`, once the run has ended."""
+        self._start = Machine(lesson)
+        self._front = self._start.copy()
+        self._errors = np.empty(64)
+        self._stride = max(1, _WEIGHT_UPDATES_A_STRIDE // (lesson.shape.weight_count + 200))
+        self._spacing = self._stride
+        self._checkpoints = {0: self._start.memory}
+        self._nearby: dict[int, Floats] = {}
+        self._lock = Lock()
+        if earlier is not None:
+            self._resume(earlier)
+
+    def _resume(self, earlier: "Run") -> None:
+        if not self.lesson.runs_like(earlier.lesson.model_copy(update={"edits": self.lesson.edits})):
+            return
+        mine, theirs = self.lesson.edits, earlier.lesson.edits
+        differing = [edit.presentation for edit in (*mine, *theirs) if edit not in mine or edit not in theirs]
+        shared = min([earlier.done, *differing]) - 1
+        if shared < 1:
+            return
+        self._checkpoints = {done: m for done, m in earlier._checkpoints.copy().items() if done <= shared}
+        self._spacing = earlier._spacing
+        self._front = self._start.at(shared, earlier.machine_at(shared).memory)
+        self._nearby = {shared: self._front.memory.copy()}
+        self.done = shared
+        self._errors = earlier.errors[: shared // self.patterns].copy()
+
+    @property
+    def epochs(self) -> int:
+        """Epochs begun so far."""
+        return -(-self.done // self.patterns)
+
+    @property
+    def errors(self) -> Floats:
+        """The mean E of each whole epoch so far."""
+        whole = (self.done - (self.outcome == "diverged")) // self.patterns
+        return self._errors[:whole]
+
+    @property
+    def checkpoint_bytes(self) -> int:
+        return (len(self._checkpoints) + len(self._nearby)) * self._start.memory.nbytes
+
+    def advance(self) -> bool:
+        """Work out a few more milliseconds of the run. False once it has ended."""
+        with self._lock:
+            if self.outcome is None:
+                self._extend(())
+        return self.outcome is None
+
+    def finish(self, progress: Callable[["Run"], object] | None = None) -> "Run":
+        while self.advance():
+            if progress:
+                progress(self)
+        return self
+
+    def reach(self, presentation: int) -> bool:
+        """Work the run out this far. False if it ends sooner."""
+        while self.done < presentation and self.outcome is None:
+            if self._lock.acquire(timeout=0.001):  # another thread may be getting there already
+                try:
+                    if self.outcome is None:
+                        self._extend(())
+                finally:
+                    self._lock.release()
+        return self.done >= presentation
+
+    def _extend(self, watched: Sequence[int]) -> Stretch:
+        last = self.lesson.training.max_epochs * self.patterns
+        stride = min(self._spacing, self._stride * _MOST_STRIDES_AT_ONCE)
+        stretch = self._front.advance(min(stride - self.done % stride, last - self.done), watched)
+        done, outcome = self._front.done, None
+        if stretch.status == NOT_FINITE:
+            done, outcome = self._first_overflow(self.done, done), "diverged"
+        elif stretch.status == CONVERGED or done == last:
+            outcome = "converged" if stretch.status == CONVERGED else "max_epochs"
+        elif done % self._spacing == 0:
+            self._keep_checkpoint()
+        first = self.done // self.patterns
+        if (needed := first + len(stretch.errors)) > len(self._errors):
+            self._errors = np.resize(self._errors, min(2 * needed, self.lesson.training.max_epochs))
+        self._errors[first:needed] = stretch.errors
+        self.done, self.outcome = done, outcome
+        return stretch._replace(log=stretch.log[:, : done - stretch.start + 1])
+
+    def _keep_checkpoint(self) -> None:
+        self._checkpoints[self._front.done] = self._front.memory.copy()
+        if len(self._checkpoints) > min(
+            MOST_CHECKPOINTS, max(2, CHECKPOINT_BYTES // self._start.memory.nbytes)
+        ):
+            self._spacing *= 2
+            self._checkpoints = {
+                done: m for done, m in self._checkpoints.items() if done % self._spacing == 0
+            }
+
+    def _first_overflow(self, finite: int, broken: int) -> int:
+        machine = self.machine_at(finite)
+        while broken - machine.done > 1:
+            trial = machine.copy()
+            if trial.run_to((machine.done + broken) // 2) == RUNNING:
+                machine = trial
+            else:
+                broken = trial.done
+        return broken
+
+    def machine_at(self, done: int) -> Machine:
+        """The caller's own machine as `done` presentations left it. They must have been worked out."""
+        known = self._checkpoints.copy() | self._nearby
+        start = max(point for point in known if point <= done)
+        machine = self._start.at(start, known[start])
+        nearby = dict(list(self._nearby.items())[-4:])
+        for stop in (max(0, done // _NEARBY - 1) * _NEARBY, done):
+            if machine.done < stop:
+                machine.run_to(stop)
+                nearby[stop] = machine.memory.copy()
+        self._nearby = nearby | {start: known[start]}
+        return machine
+
+    def presentation(self, number: int) -> Presentation:
+        if number < 1 or not self.reach(number):
+            cause = _("there is no presentation {number}: the run has presentations 1 to {last}")
+            raise TutorError(cause.format(number=number, last=self.finish().done))
+        before = self.machine_at(number - 1).edited()
+        after = before.copy()
+        return Presentation(before, after, after.advance(1).status)
+
+    def pending(self) -> Presentation:
+        """A stand-in for the first presentation that needs no kernel."""
+        return Presentation(self._start)
+
+    @property
+    def weights(self) -> list[Floats]:
+        """The weights reached so far; after divergence, those that the last presentation started with."""
+        if self.outcome == "diverged":
+            return self.presentation(self.done).before.weights
+        with self._lock:
+            return self._front.copy().weights
+
+    def record(self, watched: Sequence[int], start: int = 0, stop: int | None = None) -> Iterator[Stretch]:
+        """Memory at the `watched` addresses through the presentations after `start`, up to `stop`."""
+        machine = None
+        self.reach(start)
+        while stop is None or start < stop:
+            stretch = None
+            if start >= self.done:
+                with self._lock:
+                    if start >= self.done and self.outcome is not None:
+                        return
+                    if start == self.done:
+                        stretch = self._extend(watched)
+            if stretch is None:
+                machine = machine if machine and machine.done == start else self.machine_at(start)
+                stretch = machine.advance(
+                    min(self._stride, (stop or self.done) - start, self.done - start), watched
+                )
+            yield stretch
+            start += stretch.length
+
+    def sections(self, before: int) -> list[tuple[int, int]]:
+        """The first `before` presentations, cut at the checkpoints, where replay starts cheaply."""
+        starts = sorted(done for done in self._checkpoints.copy() if done < before)
+        return list(zip(starts, [*starts[1:], before], strict=True))

@@ -1,0 +1,88 @@
+"""A formula as a line to print: a tree of words with its brackets in place, and that tree as text."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from tutor.sheet.formula import Formula, Op
+from tutor.sheet.notation import Word
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """An `Op`'s operation over printed parts, or "()" for brackets. "positive" stands for [x > 0]."""
+
+    op: str
+    parts: tuple["Line", ...]
+    role: str = ""
+
+
+Line = Word | Group
+_BINDING = {"+": 1, "-": 1, "neg": 2, "*": 3, "/": 3, "**": 4}
+_FOR_PEOPLE = {"+": " + ", "-": " − ", "*": " · ", "/": " / ", "neg": "−", "max": "; "}
+_FOR_PYTHON = {"+": " + ", "-": " - ", "*": " * ", "/": " / ", "neg": "-", "max": ", "}
+
+
+def arrange(formula: Formula, word: Callable[[Formula], Word | None]) -> Line:
+    """Print each leaf, and any other part that `word` has a word for, and add the brackets."""
+    if (printed := word(formula)) is not None:
+        return printed
+    assert isinstance(formula, Op)
+    parts = (arrange(arg, word) for arg in formula.args)
+    bracketed = (Group("()", (p,)) if _needs_brackets(formula.op, at, p) else p for at, p in enumerate(parts))
+    return Group(formula.op, tuple(bracketed), formula.role)
+
+
+def _leads_with_minus(line: Line) -> bool:
+    if isinstance(line, Word):
+        return line.text.startswith(("-", "−"))
+    return line.op == "neg" or (line.op in _BINDING and _leads_with_minus(line.parts[0]))
+
+
+def _needs_brackets(outer: str, position: int, part: Line) -> bool:
+    if outer not in _BINDING:
+        return False
+    if _leads_with_minus(part) and (position > 0 or outer in ("neg", "**")):
+        return True
+    if isinstance(part, Word):
+        return outer == "**" and part.numeric and "e" in part.text
+    if part.op not in _BINDING or part.op == "neg":
+        return False
+    if _BINDING[part.op] == _BINDING[outer]:
+        return outer in ("-", "/") and position > 0
+    return _BINDING[part.op] < _BINDING[outer]
+
+
+def words(line: Line, python: bool = False) -> Iterator[Word]:
+    """The line from left to right. Signs and brackets are words with no kind."""
+    if isinstance(line, Word):
+        yield line
+        return
+    signs = _FOR_PYTHON if python else _FOR_PEOPLE
+    parts, before, after = line.parts, "", ""
+    match line.op:
+        case "()":
+            before, after = "(", ")"
+        case "neg":
+            before = signs["neg"]
+        case "**":  # only ever a square
+            parts, after = parts[:1], "**2" if python else "²"
+        case "abs" if not python:
+            before = after = "|"
+        case "positive":
+            before, after = "[", " > 0]"
+        case "log" if not python:
+            before, after = "ln(", ")"
+        case function if function not in _BINDING:
+            before, after = f"{function}(", ")"
+    if before:
+        yield Word(before)
+    for position, part in enumerate(parts):
+        if position:
+            yield Word(signs[line.op])
+        yield from words(part, python)
+    if after:
+        yield Word(after)
+
+
+def text(line: Line, python: bool = False) -> str:
+    return "".join(map(str, words(line, python)))

@@ -1,0 +1,75 @@
+"""How a course writes its names and numbers."""
+
+from dataclasses import dataclass
+
+from tutor.i18n import N_, _
+from tutor.lesson.model import Display
+from tutor.lesson.names import Name
+from tutor.sheet.digits import significant
+from tutor.sheet.formula import Ref
+
+NOTATIONS = {
+    "walkthrough": N_("Walkthrough: net, oj, sigm, DW"),
+    "textbook": N_("Textbook: net, o, δ, Δw"),
+    "matrix": N_("Matrix: z, a, δ, ∂E/∂w"),
+}
+_GIVEN = {"rate": "η", "momentum": "α", "low": "min", "high": "max"}
+_LETTERED = {"sigm": "δ", "DW": "Δw", "W": "w", "input": "x", "size": "m", "tolerance": "ε"} | _GIVEN
+_LETTERS = {
+    "walkthrough": _GIVEN,
+    "textbook": _LETTERED | {"oj": "o", "target": "t"},
+    "matrix": _LETTERED | {"net": "z", "oj": "a", "target": "y"},
+}
+_WORDS = {
+    "input": N_("input"),
+    "target": N_("target"),
+    "raw": N_("raw target"),
+    "size": N_("size"),
+    "tolerance": N_("tolerance"),
+    "read": N_("read"),
+    "check": N_("check"),
+    "next": N_("next"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A name or a number, ready to print. `kind` picks its colour, and `ref` is the value that it stands for."""
+
+    text: str
+    sub: str = ""
+    sup: str = ""
+    kind: str = ""
+    ref: Ref | None = None
+    numeric: bool = False
+
+    def __str__(self) -> str:
+        indices = ",".join(filter(None, (self.sup.strip("()"), self.sub)))
+        return f"{self.text}[{indices}]" if indices else self.text
+
+
+def letter(kind: str, display: Display) -> str:
+    return _LETTERS[display.notation].get(kind) or _(_WORDS.get(kind, "")) or kind
+
+
+def symbol(name: Name, display: Display, previous: bool = False) -> Word:
+    text, ref = letter(name.kind, display), Ref(name, previous)
+    if previous and name.kind != "W":
+        text = _("previous {name}").format(name=text)
+    indices = list(map(str, name.at))
+    if display.notation == "walkthrough":
+        return Word(f"{text}[{','.join(indices)}]" if indices else text, kind=name.kind, ref=ref)
+    layer = f"({indices.pop(0)})" if len(indices) > 1 else ""
+    return Word(text, ",".join(indices), layer, name.kind, ref)
+
+
+def dressed(digits: str, display: Display) -> str:
+    """Digits in Python's syntax, with a true minus and the course's decimal mark."""
+    if digits == "overflow":
+        return _("overflow")
+    return digits.replace("-", "−").replace(".", "," if display.decimal_comma else ".")
+
+
+def number(value: float, display: Display, digits: int = 0) -> str:
+    """A number for people: never `0.000`, NaN or inf."""
+    return dressed(significant(value, digits or max(4, display.digits)), display)

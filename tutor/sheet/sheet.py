@@ -1,0 +1,140 @@
+"""The steps of one presentation, built as they are asked for."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tutor.engine.presentation import Presentation
+from tutor.engine.run import Run
+from tutor.lesson.model import Lesson
+from tutor.lesson.names import CONTROL_KINDS, Name, parse_name
+from tutor.sheet.digits import round_to
+from tutor.sheet.formula import Formula, Ref, evaluate
+from tutor.sheet.rules import Rules
+
+TINY = 1e-9  # anything larger is surely not floating-point noise
+_CARRIED_PRESENTATIONS = 8
+_MOST_WEIGHTS_CARRIED = 120
+MOST_WEIGHTS_BY_CALCULATOR = 2_000
+
+
+class Step(NamedTuple):
+    """`phase` is read, forward, check, backward, changes, weights or next."""
+
+    name: Name
+    number: int
+    line: int
+    phase: str
+
+
+class Sheet:
+    """A sequence of steps. Values have the lesson's sign of error."""
+
+    rounded = False
+
+    def __init__(self, presentation: Presentation, lesson: Lesson | None = None) -> None:
+        """`lesson` may differ from the run's own in how it is shown."""
+        self.presentation = presentation
+        self.lesson = lesson or presentation.lesson
+        self.agenda = presentation.agenda
+        self.rules = Rules(self.lesson, presentation)
+        self._noise: dict[Name, bool] = {}
+
+    def __len__(self) -> int:
+        return self.agenda.length
+
+    def __getitem__(self, number: int) -> Step:
+        number = range(len(self))[number]
+        block = self.agenda.block(number)
+        return Step(self.agenda.name(number), number, block.line, block.phase)
+
+    def __iter__(self) -> Iterator[Step]:
+        return (self[number] for number in range(len(self)))
+
+    def find(self, name: Name) -> int | None:
+        """A step's number, counted from 0, if this presentation has it."""
+        return self.agenda.index(name)
+
+    def formula(self, name: Name) -> Formula | None:
+        return self.rules.formula(name)
+
+    def exact(self, name: Name, previous: bool = False) -> float:
+        """The kernel's float64."""
+        value = self.presentation.previous(name) if previous else self.presentation.value(name)
+        return value * self.lesson.display.sign + 0.0 if name.kind in ("sigm", "G") else value
+
+    def value(self, name: Name, previous: bool = False) -> float:
+        """The value to show: the kernel's, but 0 where a sum has cancelled to floating-point noise."""
+        value = self.exact(name, previous)
+        if previous or not 0 < abs(value) < TINY or self.find(name) is None:
+            return value
+        if name not in self._noise:
+            formula = self.formula(name)
+            self._noise[name] = formula is not None and evaluate(formula, self.operand, drop_noise=True) == 0
+        return 0.0 if self._noise[name] else value
+
+    def operand(self, ref: Ref) -> float:
+        return self.value(ref.name, ref.previous)
+
+    def exact_operand(self, ref: Ref) -> float:
+        return self.exact(ref.name, ref.previous)
+
+    def notes(self, name: Name) -> list[str]:
+        """The lesson's notes on a step, untranslated."""
+        number = self.presentation.number
+        return [
+            n.text for n in self.lesson.notes if n.presentation in (0, number) and parse_name(n.step) == name
+        ]
+
+
+class CalculatorSheet(Sheet):
+    """The same steps as a person works them: each value is rounded, and carried on as rounded."""
+
+    rounded = True
+
+    def __init__(self, presentation: Presentation, lesson: Lesson, earlier: "CalculatorSheet | None") -> None:
+        super().__init__(presentation, lesson)
+        self._earlier = earlier
+        self._values: dict[Name, float] = {}
+        self.carried_from: int = earlier.carried_from if earlier else presentation.number
+        self._edited = {n for e in lesson.edits if e.presentation == presentation.number for n in e.weights}
+
+    def value(self, name: Name, previous: bool = False) -> float:
+        if previous or self.find(name) is None:
+            if self._earlier and name not in self._edited:
+                return self._earlier.value(name)
+            value = self.exact(name, previous=True)
+            typed_in = self.presentation.number == 1 or name in self._edited
+            return value if typed_in else self._round(value)
+        if name not in self._values:
+            formula = self.formula(name)
+            assert formula is not None and name.kind not in CONTROL_KINDS
+            self._values[name] = self._round(evaluate(formula, self.operand, drop_noise=True))
+        return self._values[name]
+
+    def _round(self, value: float) -> float:
+        display = self.lesson.display
+        return (
+            round_to(value, display.digits, display.calculator == "decimals")
+            if math.isfinite(value)
+            else value
+        )
+
+
+def sheet_at(run: Run, number: int, lesson: Lesson | None = None) -> Sheet:
+    """A presentation's sheet as the lesson asks for it: exact, or in calculator mode."""
+    lesson = lesson or run.lesson
+    weights = lesson.shape.weight_count
+    if lesson.display.calculator == "off" or weights > MOST_WEIGHTS_BY_CALCULATOR:
+        return Sheet(run.presentation(number), lesson)
+    span = _CARRIED_PRESENTATIONS if weights <= _MOST_WEIGHTS_CARRIED else 1
+    sheet = None
+    for carried in range(number - (number - 1) % span, number + 1):
+        sheet = CalculatorSheet(run.presentation(carried), lesson, sheet)
+        for step in (
+            sheet if carried < number or lesson.shape.last > 8 else ()
+        ):  # in order, so recursion is shallow
+            if step.name.kind not in CONTROL_KINDS:
+                sheet.value(step.name)
+    assert sheet is not None
+    return sheet

@@ -1,0 +1,222 @@
+"""A step's working: symbols, numbers and result, under the calculator rule.
+
+The rule: type the line of numbers into a calculator, and you get the result shown, to one unit of its last digit.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from tutor.i18n import _, ngettext
+from tutor.lesson.model import Display
+from tutor.lesson.names import CHECK, READ, Name
+from tutor.sheet import rules
+from tutor.sheet.digits import ALL_DIGITS, last_unit, round_to, significant, unit_at
+from tutor.sheet.formula import (
+    Formula,
+    Given,
+    Lookup,
+    Number,
+    Op,
+    Ref,
+    evaluate,
+    op,
+    part_in_role,
+    rewrite,
+    total,
+    walk,
+)
+from tutor.sheet.lines import Line, arrange, text
+from tutor.sheet.notation import Word, dressed, letter, symbol
+from tutor.sheet.sheet import TINY, Sheet
+
+_TYPED_DIGITS = 6  # a number that is exact in this many digits is shown whole, as it was typed
+
+
+@dataclass(frozen=True)
+class Working:
+    """`label = symbols = numbers = result`. `python` and `shown` are the last two in Python's syntax."""
+
+    label: Word
+    symbols: Line
+    numbers: Line
+    result: Word
+    python: str
+    shown: str
+
+    @property
+    def sides(self) -> list[Line]:
+        """What follows the label, without a side that only repeats the next one."""
+        sides = [self.symbols, self.numbers, self.result]
+        texts = [text(side) for side in sides]
+        return [side for at, side in enumerate(sides) if texts[at] not in texts[at + 1 :]]
+
+    def __str__(self) -> str:
+        return " = ".join(map(text, [self.label, *self.sides]))
+
+
+def _digits(value: float, digits: int) -> str:
+    whole = significant(value, 12)
+    is_short = (
+        math.isfinite(value) and len(whole.partition("e")[0].replace(".", "").lstrip("-0")) <= _TYPED_DIGITS
+    )
+    return whole if is_short and digits <= 12 else significant(value, digits)
+
+
+def shown(sheet: Sheet, name: Name, previous: bool = False) -> str:
+    """A value's digits as every screen and page gives them, in Python's syntax."""
+    value, digits = sheet.value(name, previous), sheet.lesson.display.digits
+    if sheet.rounded:
+        return significant(value, 15)
+    if name.kind == "W" and math.isfinite(value) and value:
+        change = sheet.value(Name("DW", name.at), previous)
+        if change and math.isfinite(change):  # enough digits to show the change
+            digits = min(
+                12, max(digits, round(math.log10(unit_at(value, 1) / max(unit_at(change, 2), 1e-300))) + 1)
+            )
+    return _digits(value, digits)
+
+
+def value_text(sheet: Sheet, name: Name, previous: bool = False) -> str:
+    """`shown`, for people."""
+    return dressed(shown(sheet, name, previous), sheet.lesson.display)
+
+
+def work_out(
+    label: Word, formula: Formula, lookup: Lookup, display: Display, result: str | None = None, least: int = 0
+) -> Working:
+    """Any formula over any operands. They get `least` digits, or as many more as the rule needs."""
+    if result is None:
+        result = _digits(evaluate(formula, lookup, drop_noise=True), display.digits)
+    leaves = {p: evaluate(p, lookup) for p in walk(formula) if not isinstance(p, Op)}
+    typed: dict[Formula, str] = {}
+    for digits in range(least or display.digits, ALL_DIGITS + 1):
+        typed = {leaf: _digits(value, digits) for leaf, value in leaves.items()}
+        if "overflow" in (result, *typed.values()) or _agrees(formula, typed, result, display.digits):
+            break
+
+    def put_in(dress: Callable[[str], str]) -> Callable[[Formula], Word | None]:
+        def word(part: Formula) -> Word | None:
+            if isinstance(part, Op):
+                return Word(f"{evaluate(part, lookup):.0f}", numeric=True) if part.op == "positive" else None
+            kind = "" if isinstance(part, Number) else part.name.kind
+            return Word(
+                dress(typed[part]), kind=kind, ref=part if isinstance(part, Ref) else None, numeric=True
+            )
+
+        return word
+
+    return Working(
+        label,
+        symbols_of(formula, display),
+        arrange(formula, put_in(lambda digits: dressed(digits, display))),
+        Word(dressed(result, display), kind=label.kind, numeric=True),
+        text(arrange(formula, put_in(str)), python=True),
+        result,
+    )
+
+
+def _agrees(formula: Formula, typed: dict[Formula, str], result: str, digits: int) -> bool:
+    put_in = rewrite(formula, lambda part: None if isinstance(part, Op) else Number(float(typed[part])))
+    found = evaluate(put_in, lambda ref: math.nan, drop_noise=not float(result))
+    unit = min(last_unit(result), unit_at(float(result), digits)) if float(result) else 0
+    return abs(found - float(result)) <= 0.99 * unit
+
+
+def symbols_of(formula: Formula, display: Display) -> Line:
+    def word(part: Formula) -> Word | None:
+        match part:
+            case Number(value):
+                return Word("½" if value == 0.5 else dressed(significant(value, 12), display), numeric=True)
+            case Given(("rest", (count,))):
+                return Word(ngettext("{n} more term", "{n} more terms", count).format(n=count), kind="rest")
+            case Given(name):
+                return replace(symbol(name, display), ref=None)
+            case Ref(name, previous):
+                return symbol(name, display, previous)
+        return None
+
+    return arrange(formula, word)
+
+
+def folded(formula: Formula, lookup: Lookup, most_terms: int) -> Formula:
+    """Each long sum cut down to its largest terms, with one number for all the others."""
+
+    def fold(part: Formula) -> Formula | None:
+        if not (isinstance(part, Op) and part.op == "+" and len(part.args) > most_terms + 1):
+            return None
+        sizes = [abs(evaluate(term, lookup)) for term in part.args]
+        kept = sorted(sorted(range(len(sizes)), key=lambda at: -sizes[at])[:most_terms])
+        others = [term for at, term in enumerate(part.args) if at not in kept]
+        rest = Given(Name("rest", (len(others),)), evaluate(total(others), lookup, drop_noise=True))
+        return Op("+", (*(part.args[at] for at in kept), rest), part.role)
+
+    return rewrite(formula, fold)
+
+
+def working(sheet: Sheet, name: Name, most_terms: int = 0) -> Working | None:
+    """A step's working, with long sums folded to `most_terms`. `read` and `next` have none."""
+    formula, display = sheet.formula(name), sheet.lesson.display
+    if formula is None:
+        return None
+    if name == CHECK:
+        return _check(sheet, formula)
+    # A result that is itself as small as noise cannot do without operands that are.
+    lookup = sheet.exact_operand if 0 < abs(sheet.value(name)) < TINY and not sheet.rounded else sheet.operand
+    if most_terms:
+        formula = folded(formula, lookup, most_terms)
+    if sheet.rounded:
+        return _by_calculator(sheet, name, formula)
+    return work_out(symbol(name, display), formula, lookup, display, shown(sheet, name))
+
+
+def _by_calculator(sheet: Sheet, name: Name, formula: Formula) -> Working:
+    display = sheet.lesson.display
+    whole = work_out(symbol(name, display), formula, sheet.operand, display, least=15)
+    result = shown(sheet, name)
+    return replace(whole, result=replace(whole.result, text=dressed(result, display)), shown=result)
+
+
+def _check(sheet: Sheet, formula: Formula) -> Working:
+    """The largest miss, with enough digits to show which side of the tolerance it lies on.
+
+    The run's path hangs on it, so it is exact even in calculator mode.
+    """
+    display, tolerance = sheet.lesson.display, sheet.lesson.training.tolerance
+    miss = evaluate(formula, sheet.exact_operand)
+    digits = next(
+        (
+            d
+            for d in range(max(4, display.digits), ALL_DIGITS)
+            if (round_to(miss, d) <= tolerance) == (miss <= tolerance)
+        ),
+        ALL_DIGITS,
+    )
+    return work_out(
+        Word(_("miss"), kind="check"), formula, sheet.exact_operand, display, significant(miss, digits)
+    )
+
+
+def verdict(sheet: Sheet) -> str:
+    """What follows the `check` step's result: "> 0.01" or "≤ 0.01"."""
+    tolerance = dressed(significant(sheet.lesson.training.tolerance, 15), sheet.lesson.display)
+    return f"{'≤' if sheet.presentation.within else '>'} {tolerance}"
+
+
+def asides(sheet: Sheet, name: Name) -> list[Working]:
+    """Smaller sums that go with a step: a DW's two terms and its gradient, and the scaling of targets."""
+    display, formula = sheet.lesson.display, sheet.formula(name)
+    parts: list[tuple[Word, Formula | None]] = []
+    if name == READ and sheet.lesson.data.target_scaling.low is not None:
+        outputs = sheet.lesson.shape.real(sheet.lesson.shape.last)
+        parts = [(symbol(Name("target", (j,)), display), sheet.rules.target_scaling(j)) for j in outputs]
+    if name.kind == "DW" and formula is not None:
+        if sheet.lesson.training.momentum:
+            labels = {"rate term": _("rate term"), "momentum term": _("momentum term")}
+            parts = [(Word(label, kind="DW"), part_in_role(formula, role)) for role, label in labels.items()]
+        if display.notation == "matrix" and sheet.lesson.training.batch == 1:
+            l, i, j = name.at
+            gradient = op("*", rules.sigm(l + 1, j), rules.oj(l, i))
+            label = replace(symbol(Name("W", name.at), display), text=f"∂E/∂{letter('W', display)}", ref=None)
+            parts.append((label, op("neg", gradient) if display.sign > 0 else gradient))
+    return [work_out(label, part, sheet.operand, display) for label, part in parts if part is not None]
