@@ -175,6 +175,7 @@ class Lesson(Section):
     title: str = ""
     about: str = ""
     credit: str = ""
+    guided: bool = False
     network: Network
     training: Training = Field(default_factory=Training)
     data: Data
