@@ -1,0 +1,137 @@
+"""What each column holds: numbers, or words that name classes."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tutor.i18n import _
+from tutor.lesson.data.numbers import MISSING, MISSING_NUMBER, plain_numbers, read_number, uses_decimal_comma
+from tutor.lesson.data.table import Flags, Table, excerpt
+from tutor.lesson.fields import Floats
+
+_MEASURE = re.compile(r"[-+]?(\d*[.,]\d+ ?|\d+ )[^\W\d]+\.?")
+_GUESS_ROWS = 2_000
+
+
+@dataclass(eq=False)
+class Column:
+    """`values` are numbers, or indices into `words`. NaN stands for a cell that is missing or unreadable."""
+
+    index: int
+    header: str
+    values: Floats
+    missing: Flags
+    words: tuple[str, ...] = ()
+    note: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.header or _("column {number}").format(number=self.index + 1)
+
+    @property
+    def mention(self) -> str:
+        """How a sentence refers to the column."""
+        text = _("column {number} (“{header}”)") if self.header else _("column {number}")
+        return text.format(number=self.index + 1, header=excerpt(self.header))
+
+    @cached_property
+    def known(self) -> Floats:
+        return self.values[~np.isnan(self.values)]
+
+    @cached_property
+    def is_whole(self) -> bool:
+        known = self.known
+        return not self.words and bool(len(known) and ((known == known.round()) & (abs(known) < 2**53)).all())
+
+    @cached_property
+    def levels(self) -> Floats:
+        return np.unique(self.known)
+
+    @cached_property
+    def is_bits(self) -> bool:
+        return self.is_whole and (set(self.levels[:3]) <= {0, 1} or set(self.levels[:3]) == {-1, 1})
+
+    @cached_property
+    def is_class_like(self) -> bool:
+        """Words, or a few whole numbers that keep coming back."""
+        if self.words or not self.is_whole:
+            return bool(self.words)
+        count, rows = len(self.levels), len(self.known)
+        if count < 2 or rows < 2 * count:
+            return False
+        if self.levels[-1] - self.levels[0] >= 2 * count:
+            return count <= 5 and rows >= 10 * count
+        sizes = np.unique(self.known, return_counts=True)[1]
+        return count <= 12 or bool(count <= 40 and 2 * sizes.min() >= sizes.max())
+
+    @property
+    def is_grouped(self) -> bool:
+        """Whether equal values stand together, as the classes of a sorted file do."""
+        return bool(np.count_nonzero(self.known[1:] != self.known[:-1]) == len(self.levels) - 1)
+
+
+def read_columns(table: Table, decimal_comma: bool | None) -> list[Column]:
+    if decimal_comma is None:
+        decimal_comma = uses_decimal_comma(table.grid)
+    if decimal_comma:
+        table.notes.append(_("Commas in numbers are decimal marks."))
+    return [_read_column(table, index, decimal_comma) for index in range(len(table.headers))]
+
+
+def _read_column(table: Table, index: int, decimal_comma: bool) -> Column:
+    cells = table.grid.cells[:, index].tolist()
+    if (values := plain_numbers(cells, decimal_comma)) is not None:
+        return Column(index, table.headers[index], values, np.zeros(len(cells), dtype=bool))
+    if _are_words(cells[:: len(cells) // _GUESS_ROWS + 1], decimal_comma):
+        return read_words(table, index)
+    missing = np.array([cell.lower() in MISSING_NUMBER for cell in cells])
+    present = [cell for cell, gap in zip(cells, missing.tolist(), strict=True) if not gap]
+    if (numbers := plain_numbers(present, decimal_comma)) is None:
+        meanings = {cell: read_number(cell, decimal_comma) for cell in set(present)}
+        numbers = np.array([meanings[cell] for cell in present])
+    values = np.full(len(cells), np.nan)
+    values[~missing] = numbers
+    return Column(index, table.headers[index], values, missing)
+
+
+def _are_words(cells: list[str], decimal_comma: bool) -> bool:
+    """A stray word among numbers is a slip to report, but classes may be 0 to 9 and then A to F."""
+    counts = Counter(cell for cell in cells if cell.lower() not in MISSING_NUMBER)
+    numbers = {cell: read_number(cell, decimal_comma) for cell in counts}
+    words = [n for cell, n in counts.items() if np.isnan(numbers[cell]) and not _MEASURE.fullmatch(cell)]
+    if 2 * sum(words) > counts.total():
+        return True
+    whole = all(np.isnan(number) or number.is_integer() for number in numbers.values())
+    return whole and len(words) > 1 and len(counts) <= 64 and 3 * min(words) >= max(4, *counts.values())
+
+
+def read_words(table: Table, index: int) -> Column:
+    """Spellings that differ only in case or spacing are one word, shown in its commonest form."""
+    cells = table.grid.cells[:, index].tolist()
+    keys, shown = {}, dict[str, str]()
+    for cell, _count in Counter(cells).most_common():
+        word = re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFC", " ".join(cell.split())))
+        if (key := word.casefold()) not in MISSING:
+            keys[cell] = key
+            shown.setdefault(key, word)
+    places = {key: place for place, key in enumerate(sorted(shown))}
+    codes = {cell: places[key] for cell, key in keys.items()}
+    values = np.array([codes.get(cell, np.nan) for cell in cells], dtype=np.float64)
+    column = Column(
+        index, table.headers[index], values, np.isnan(values), tuple(shown[key] for key in places)
+    )
+    if len(keys) > len(shown):
+        note = _("In {column}, names that differ only in case or spacing count as one.")
+        column.note = note.format(column=column.mention)
+    heads = np.flatnonzero(~column.missing)
+    if index in (0, len(table.headers) - 1) and len(heads) == len(shown) > 1 and heads[0] == 0:
+        sizes = np.diff(heads, append=len(cells))
+        if sizes.min() > 1 and cells.count("") == len(cells) - len(heads):
+            column.values, column.missing = np.repeat(values[heads], sizes), np.zeros(len(cells), dtype=bool)
+            note = _("Each name in {column} also stands for the empty cells below it.")
+            column.note = note.format(column=column.mention)
+    return column

@@ -1,0 +1,99 @@
+"""Lessons from data: a network to suit a reading, and the `file` key of a lesson file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from tutor import limits
+from tutor.errors import TutorError
+from tutor.i18n import _
+from tutor.lesson import classes
+from tutor.lesson.data.reading import Choices, Reading
+from tutor.lesson.data.sources import read_data
+from tutor.lesson.model import Data, Lesson
+from tutor.lesson.problems import did_you_mean, explain_invalid
+
+_WORK = 1_500_000_000  # weight corrections in a run: a few seconds' worth
+_NEURON_COST = 20  # an activation takes about as long as this many corrections
+
+
+def lesson_from_reading(reading: Reading, title: str | None = None) -> Lesson:
+    """One hidden layer, sized and paced to learn this data within seconds."""
+    (rows, inputs), outputs = reading.inputs.shape, reading.targets.shape[1]
+    bit_inputs, bit_targets = (bool(np.isin(t, (0, 1)).all()) for t in (reading.inputs, reading.targets))
+    smooth = not bit_targets and len(np.unique(reading.targets)) > 2
+    hidden = max(8 if smooth or rows > 8 else 4, round(1.5 * (inputs * outputs) ** 0.5))
+    hidden = max(1, min(hidden, 32, limits.WEIGHTS // (inputs + outputs + 2) - 1))
+    epoch_work = (rows - len(reading.test_rows)) * (
+        hidden * (inputs + outputs) + _NEURON_COST * (hidden + outputs)
+    )
+    # Measured data never comes wholly within tolerance, and past this it only fits the noise.
+    enough = 1_000 if reading.test_rows and not smooth else 10_000
+    return Lesson.of(
+        {
+            "title": reading.title if title is None else title,
+            "network": {
+                "layers": (inputs, hidden, outputs),
+                "activations": ("tanh", "linear") if smooth else ("sigmoid", "sigmoid"),
+            },
+            "training": {
+                "rate": (0.02 if inputs <= 30 else 0.002) if smooth else 0.3 if inputs <= 100 else 0.1,
+                "tolerance": 0.02 if smooth else 0.1,
+                "shuffle": rows > 8,
+                "max_epochs": max(3, min(enough, int(float(f"{_WORK / epoch_work:.1g}")))),
+            },
+            "data": reading.data_keys() | {"scale": not (bit_inputs and bit_targets)},
+        }
+    )
+
+
+def lesson_from_data(paths: Sequence[Path]) -> Lesson:
+    return lesson_from_reading(read_data(paths))
+
+
+def data_from_file(data_table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """A lesson's `[data]`, with its `file` and the choices about that file replaced by the patterns."""
+    kept = dict(data_table)
+    files = kept.pop("file")
+    files = [files] if isinstance(files, str) else files
+    if (
+        not isinstance(files, list)
+        or not files
+        or not all(isinstance(f, str) and f and "\0" not in f for f in files)
+    ):
+        raise TutorError(_("should be a file’s name in quotes, or a list of glyph files"), "data.file")
+    known = [*Choices.model_fields, *Data.model_fields]
+    for key in kept:
+        if key in ("inputs", "targets"):
+            cause = _("cannot stand beside “file”: give a file, whose “target” is a column, or the patterns")
+            raise TutorError(cause, f"data.{key}")
+        if key not in known and (
+            hint := did_you_mean(key, [k for k in known if k not in ("inputs", "targets")])
+        ):
+            raise TutorError(_("is not a known key.") + hint, f"data.{key[:60]}")
+    if "held_out" in kept and "test_rows" in kept:
+        raise TutorError(_("cannot stand beside “test_rows”"), "data.held_out")
+    try:
+        choices = Choices(**{"held_out": 0} | {k: kept.pop(k) for k in Choices.model_fields if k in kept})
+    except ValidationError as error:
+        problem = explain_invalid(error, Choices)
+        raise TutorError(problem.cause, f"data.{problem.place}") from None
+    reading = read_data([folder / name.replace("\\", "/") for name in files], choices)
+    keys = reading.data_keys() | {"scale": True, "coding": choices.coding} | kept
+    order = kept.get("classes")
+    if reading.classes and isinstance(order, list) and set(map(str, order)) & set(reading.classes):
+        keys["targets"] = _in_order(reading, list(map(str, order)))
+    return keys
+
+
+def _in_order(reading: Reading, order: list[str]) -> Any:
+    """Targets for the file's classes as the lesson lists them, so that no output gets another's name."""
+    if sorted(order) != sorted(reading.classes):
+        cause = _("should list the file’s classes, which are: {names}")
+        raise TutorError(cause.format(names=", ".join(reading.classes[:30])), "data.classes")
+    found = classes.decode(Data.model_construct(**reading.data_keys()), reading.targets)
+    places = np.array([order.index(name) for name in reading.classes])
+    return classes.encode(places[found], len(order), reading.coding)

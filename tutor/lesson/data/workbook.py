@@ -1,0 +1,86 @@
+"""A workbook's sheet as cells."""
+
+import io
+import re
+import zipfile
+import zlib
+from pathlib import Path
+
+from tutor import limits
+from tutor.errors import TutorError
+from tutor.files import read_bytes
+from tutor.i18n import _
+from tutor.lesson.data.table import Grid, grid_of, require_size
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})(\d{1,10})["'][^>/]*>""")
+
+
+def read_sheet(path: Path, wanted: str | None) -> Grid:
+    """The sheet that is `wanted`, or else the first with rows of numbers."""
+    import python_calamine as calamine
+
+    content = io.BytesIO(read_bytes(path))
+    try:
+        if zipfile.is_zipfile(content):
+            _require_modest(zipfile.ZipFile(content))
+        content.seek(0)
+        book = calamine.CalamineWorkbook.from_filelike(content)
+        names = tuple(
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.typ == calamine.SheetTypeEnum.WorkSheet
+            and (sheet.visible == calamine.SheetVisibleEnum.Visible or sheet.name == wanted)
+        )
+        if wanted is not None and wanted not in names:
+            cause = _("there is no sheet “{name}”; the sheets are: {names}")
+            raise TutorError(cause.format(name=wanted, names=", ".join(names)))
+        grids = []
+        for name in names if wanted is None else [wanted]:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            if sheet.end is None:
+                continue
+            require_size(sheet.height, sheet.width)
+            grid = grid_of(enumerate(sheet.iter_rows(), 1))
+            grid.sheets, grid.sheet = names, name
+            if sum(any(cell[-1:].isdigit() for cell in row) for row in grid.cells[:50]) > 3:
+                return grid
+            grids.append(grid)
+    except calamine.PasswordError:
+        raise TutorError(_("is protected by a password")) from None
+    except (
+        calamine.CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        OSError,
+        ValueError,
+    ):
+        raise TutorError(_("is not a workbook, or is damaged")) from None
+    if not grids:
+        raise TutorError(_("is empty"))
+    return max(grids, key=lambda grid: grid.cells.size)
+
+
+def _require_modest(archive: zipfile.ZipFile) -> None:
+    """The library unpacks a sheet whole and fills the rectangle round its cells, however far apart they lie."""
+    if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
+        cause = _("unpacks to more than the limit of {size} MB")
+        raise TutorError(cause.format(size=limits.UNPACKED_BYTES // 1_000_000))
+    if "xl/workbook.bin" in archive.namelist():
+        raise TutorError(_("is a binary workbook; save it as .xlsx"))
+    for part in archive.infolist():
+        rows = columns = 0
+        with archive.open(part) as file:
+            tail = b""
+            while chunk := file.read(1 << 20):
+                if found := _FILLED_CELL.findall(tail + chunk):
+                    letters, numbers = map(set, zip(*found, strict=True))
+                    rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column_number, letters))
+                    require_size(rows, columns)
+                tail = chunk[-200:]
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters.upper())))
