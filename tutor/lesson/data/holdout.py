@@ -23,7 +23,7 @@ def with_rows_held_out(reading: Reading, share: float | None) -> Reading:
         return reading
     data = Data.model_construct(**reading.data_keys())
     groups = classes.decode(data, data.targets) if classes.labels(data) else np.zeros(rows, dtype=np.int64)
-    order = np.lexsort((np.random.PCG64(1).random_raw(rows), groups))
+    order = np.lexsort((np.asarray(np.random.PCG64(1).random_raw(rows)), groups))
     members = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
     held = np.concatenate([group[: min(round(share * len(group)), len(group) - 1)] for group in members])
     note = _("No rows are held out: each class has too few.")

@@ -1,6 +1,7 @@
 """Finding the table in a grid: titles and headers above it, totals and remarks below."""
 
 import re
+from collections.abc import Iterator
 from itertools import accumulate
 
 import numpy as np
@@ -132,7 +133,7 @@ def _take_headers(table: Table, above: list[list[str]], width: int) -> None:
         if groups == width == sum(map(bool, names)):  # names over units
             names = above.pop()
         elif groups > 1 and "" in above[-1][: _length(above[-1])]:
-            spread = accumulate(above.pop()[: _length(names)], lambda left, cell: cell or left)
+            spread: Iterator[str] = accumulate(above.pop()[: _length(names)], lambda left, cell: cell or left)
             names[: _length(names)] = [f"{group} {name}" for group, name in zip(spread, names, strict=False)]
     sample = grid.cells[:_SAMPLE_ROWS].tolist()
     if _length(names) == width - 1 and all(

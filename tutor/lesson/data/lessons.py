@@ -77,7 +77,7 @@ def data_from_file(data_table: dict[str, Any], folder: Path) -> dict[str, Any]:
     if "held_out" in kept and "test_rows" in kept:
         raise TutorError(_("cannot stand beside “test_rows”"), "data.held_out")
     try:
-        choices = Choices(**{"held_out": 0} | {k: kept.pop(k) for k in Choices.model_fields if k in kept})
+        choices = Choices(held_out=0).changed(**{k: kept.pop(k) for k in Choices.model_fields if k in kept})
     except ValidationError as error:
         problem = explain_invalid(error, Choices)
         raise TutorError(problem.cause, f"data.{problem.place}") from None

@@ -6,7 +6,7 @@ import numpy as np
 
 from tutor import limits
 from tutor.i18n import _, ngettext
-from tutor.lesson.classes import code_width, encode
+from tutor.lesson.classes import Indices, code_width, encode
 from tutor.lesson.data import roles
 from tutor.lesson.data.columns import Column, read_columns, read_words
 from tutor.lesson.data.reading import PREVIEW_ROWS, Choices, Preview, Reading, Role, Unsettled
@@ -160,7 +160,7 @@ def _require_few(count: int, column: Column, choice: str) -> None:
         raise Unsettled(cause.format(count=count, limit=limits.CLASSES), column.mention, choice)
 
 
-def _classes(table: Table, target: Column, rows: Flags) -> tuple[Floats, tuple[str, ...]]:
+def _classes(table: Table, target: Column, rows: Flags) -> tuple[Indices, tuple[str, ...]]:
     levels, indices, sizes = np.unique(target.values[rows], return_inverse=True, return_counts=True)
     _require_few(len(levels), target, "target")
     classes = tuple(target.words[int(level)] if target.words else f"{level + 0:.15g}" for level in levels)
@@ -173,8 +173,7 @@ def _classes(table: Table, target: Column, rows: Flags) -> tuple[Floats, tuple[s
         len(classes),
     )
     table.notes.append(note.format(column=target.mention, count=len(classes)))
-    lone = np.flatnonzero(sizes == 1) if np.median(sizes) >= 5 else []
-    for index in lone[:5]:
+    for index in np.flatnonzero((sizes == 1) & (np.median(sizes) >= 5))[:5]:
         name, place = classes[index], table.grid.place(np.flatnonzero(rows)[(indices == index).argmax()])
         whole = [other for other in classes if other != name and other.startswith(name)]
         if target.words and whole and index == indices[-1]:

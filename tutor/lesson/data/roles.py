@@ -80,7 +80,8 @@ def _counts_rows(column: Column, rest: list[Column], headed: bool) -> bool:
     if headed and not column.header:
         return True
     if column.levels[0] in (0, 1) and column.levels[-1] - column.levels[0] == rows - 1:
-        return rows >= 8 or all(other.is_bits for other in rest) or any(other.words for other in rest)
+        classed = all(other.is_bits for other in rest) or any(other.words for other in rest)
+        return rows >= 8 or (classed and np.array_equal(column.values, column.levels))
     return not headed and rows >= 20 and bool(rest[0].words) and column.levels[0] > 1000
 
 
@@ -109,7 +110,7 @@ def guess_targets(columns: list[Column]) -> list[Column]:
     if last.words:
         return [last]
     ending = list(takewhile(lambda column: _LIKELY_TARGET.fullmatch(column.header), columns[:0:-1]))[::-1]
-    if ending and not first.words:
+    if ending and not (first.words and columns[-2].header.lower() == "x"):  # colour, x, y is a point
         return [column for column in ending if column.header[0] == last.header[0]]
     if first.header.lower() == "y" and all(_AXIS.fullmatch(column.header) for column in columns[1:]):
         return [first]

@@ -64,7 +64,7 @@ def read_sheet(path: Path, wanted: str | None) -> Grid:
 
 
 def _require_modest(archive: zipfile.ZipFile) -> None:
-    """The library unpacks a sheet whole and fills the rectangle round its cells, however far apart they lie."""
+    """The library unpacks a sheet whole and fills the rectangle round its cells, however sparse."""
     if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
         cause = _("unpacks to more than the limit of {size} MB")
         raise TutorError(cause.format(size=limits.UNPACKED_BYTES // 1_000_000))

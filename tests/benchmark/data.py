@@ -1,0 +1,40 @@
+"""Opening a large table."""
+
+import tempfile
+import tracemalloc
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmark.figures import Figure, seconds
+from tutor.lesson.data import lesson_from_data
+
+ROWS, COLUMNS = 100_000, 20
+
+
+def table_text():
+    draw = np.random.default_rng(1)
+    numbers = draw.normal(size=(ROWS, COLUMNS - 1)).round(4).tolist()
+    kinds = draw.choice(["red", "green", "blue"], ROWS)
+    header = ",".join([*(f"x{number}" for number in range(1, COLUMNS)), "kind"])
+    return "\n".join(
+        [header, *(",".join([*map(str, row), kind]) for row, kind in zip(numbers, kinds, strict=True))]
+    )
+
+
+def measure() -> Iterator[Figure]:
+    text = table_text()
+    spellings = {"commas": text, "semicolons, decimal commas": text.replace(",", ";").replace(".", ",")}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "large.csv"
+        open_it = partial(lesson_from_data, [path])
+        for name, content in spellings.items():
+            path.write_text(content)
+            yield Figure(f"Open a 100,000 × 20 table ({name})", seconds(open_it), "s", at_most=3)
+        tracemalloc.start()
+        open_it()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        yield Figure("Peak memory while opening it, over the file’s size", peak / len(text), "×", at_most=12)
