@@ -38,6 +38,8 @@ class Sheet:
         self.lesson = lesson or presentation.lesson
         self.agenda = presentation.agenda
         self.rules = Rules(self.lesson, presentation)
+        self.carried_from = presentation.number
+        """In calculator mode, the presentation whose exact weights the rounded values start from."""
         self._noise: dict[Name, bool] = {}
 
     def __len__(self) -> int:
@@ -96,7 +98,7 @@ class CalculatorSheet(Sheet):
         super().__init__(presentation, lesson)
         self._earlier = earlier
         self._values: dict[Name, float] = {}
-        self.carried_from: int = earlier.carried_from if earlier else presentation.number
+        self.carried_from = earlier.carried_from if earlier else presentation.number
         self._edited = {n for e in lesson.edits if e.presentation == presentation.number for n in e.weights}
 
     def value(self, name: Name, previous: bool = False) -> float:

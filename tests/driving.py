@@ -1,0 +1,107 @@
+"""Driving the real window as a user does, for tests, the benchmark and the docs' pictures."""
+
+import time
+from itertools import combinations
+
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication, QLabel
+
+from tutor.diagram.shapes import Rect
+from tutor.i18n import set_language
+from tutor.lesson.file import load
+from tutor.ui.app import application
+from tutor.ui.canvas import Canvas
+
+
+def pump():
+    QApplication.processEvents()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    pump()
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.002)
+        pump()
+    pump()
+
+
+def open_window(lesson="walkthrough", size=(1366, 768), language="en", theme="light", trained=True):
+    from tutor.ui.window import Window
+
+    application()
+    set_language(language)
+    window = Window(load(lesson) if isinstance(lesson, str) else lesson, theme_name=theme)
+    window.resize(*size)
+    window.show()
+    window.activateWindow()
+    wait_until(lambda: window.document.ready and not (trained and window.document.training))
+    return window
+
+
+def press(widget, keys, times=1):
+    """Press a key such as "Right" or "Ctrl+Z" wherever the focus is."""
+    combination = QKeySequence(keys)[0]
+    for _ in range(times):
+        QTest.keyClick(
+            widget.window().focusWidget() or widget, combination.key(), combination.keyboardModifiers()
+        )
+    pump()
+
+
+def click(widget, position=None):
+    QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=position or widget.rect().center())
+    pump()
+
+
+def find_button(parent, text):
+    buttons = [b for b in parent.findChildren(QAbstractButton) if b.isVisible()]
+    found = [b for b in buttons if b.text() == text] or [
+        b for b in buttons if text in b.text() + b.accessibleName()
+    ]
+    assert found, f"no button “{text}” among {[b.text() for b in buttons]}"
+    return found[0]
+
+
+def number_on(canvas, name):
+    """Where a named value stands on a canvas."""
+    return canvas.area_of(next(one for one in canvas.numbers if str(one.ref.name) == name).rect).center()
+
+
+def picture_faults(picture):
+    bounds = Rect(0, 0, picture.width, picture.height).grown(0.5)
+    faults = [f"clipped: {label.word}" for label in picture.labels if not bounds.holds(label.rect)]
+    pairs = combinations(picture.labels, 2)
+    return faults + [f"overlap: {a.word} and {b.word}" for a, b in pairs if a.rect.grown(-0.5).meets(b.rect)]
+
+
+def layout_faults(top):
+    """Visible text that is clipped or overlaps other text."""
+    pump()
+    faults = [
+        fault for one in top.findChildren(Canvas) if one.isVisible() for fault in picture_faults(one.picture)
+    ]
+    placed = []
+    for widget in [*top.findChildren(QLabel), *top.findChildren(QAbstractButton)]:
+        if not (widget.isVisible() and widget.text() and widget.window() is top.window()):
+            continue
+        wraps = isinstance(widget, QLabel) and widget.wordWrap()
+        height = widget.heightForWidth(widget.width()) if wraps else widget.sizeHint().height()
+        if widget.height() < height - 2 or (not wraps and widget.width() < widget.sizeHint().width() - 2):
+            faults.append(f"clipped: {widget.text()}")
+        if not _scrolls(widget):
+            area = QRect(widget.mapTo(top, QPoint()), widget.size())
+            faults += [
+                f"overlap: {widget.text()} and {text}" for text, other in placed if area.intersects(other)
+            ]
+            faults += [] if top.rect().contains(area) else [f"outside the window: {widget.text()}"]
+            placed.append((widget.text(), area.adjusted(1, 1, -1, -1)))
+    return faults
+
+
+def _scrolls(widget):
+    return widget is not None and (isinstance(widget, QAbstractScrollArea) or _scrolls(widget.parentWidget()))

@@ -1,0 +1,135 @@
+"""The formula card: why the step is taken, then symbols, numbers and result."""
+
+import math
+
+from tutor.diagram.equations import draw_equation, draw_inline
+from tutor.diagram.palette import Palette
+from tutor.diagram.scene import MOST_TERMS, Scene
+from tutor.diagram.shapes import Box, Measure, Picture, Point, Rect, Stroke
+from tutor.i18n import _
+from tutor.lesson.names import CHECK, NEXT, READ, Name
+from tutor.sheet import rules
+from tutor.sheet.commentary import pattern_text, why
+from tutor.sheet.formula import Number, evaluate
+from tutor.sheet.lines import Line
+from tutor.sheet.notation import Word, letter, number
+from tutor.sheet.working import Working, asides, verdict, working
+
+NOTHING, SYMBOLS, NUMBERS, RESULT = range(4)
+_CURVE_WIDTH = 150
+_ASIDE = 19
+
+
+def draw_card(
+    scene: Scene, width: float, height: float, palette: Palette, measure: Measure, shows: int = RESULT
+) -> Picture:
+    """`shows` says how much of the working is given away. A held-back result never is."""
+    picture, sheet, name = Picture(width, height, measure), scene.sheet, scene.name
+    if sheet.presentation.pending:
+        picture.paragraph(_("Getting the numbers ready…"), (24, 14), width - 48, 14, palette.muted)
+        return picture
+    shows = min(shows, NUMBERS) if scene.held_back else shows
+    asking = name.kind in ("check", "next") and shows < RESULT
+    question = _("Is every output within tolerance?") if name == CHECK else _("What happens next?")
+    sentence = question if asking else why(sheet, name)
+    size = 18 if name == NEXT else 14
+    top = picture.paragraph(
+        sentence, (24, 14), width - 48, size, palette.ink if name == NEXT else palette.muted
+    )
+    room = Rect(24, top + 6, width - 20, height - 6)
+
+    extras = [_aside(aside) for aside in asides(sheet, name)[:3]] if shows == RESULT else []
+    if shows == RESULT and sheet.rounded and name.kind not in ("read", "check", "next"):
+        extras.append(_drift(scene))
+    for extra in reversed(extras):
+        draw_inline(picture, room._replace(top=room.bottom - _ASIDE), extra, palette)
+        room = room._replace(bottom=room.bottom - _ASIDE)
+
+    if name == READ:
+        _draw_pattern(picture, room, scene, palette)
+    elif worked := working(sheet, name, MOST_TERMS):
+        if shows == RESULT and width > 560 and _draw_curve(picture, room, scene, palette):
+            room = room._replace(right=room.right - _CURVE_WIDTH - 10)
+        draw_equation(picture, room, worked.label, _sides(scene, worked, shows), palette)
+    return picture
+
+
+def _sides(scene: Scene, worked: Working, shows: int) -> list[list[Line]]:
+    if shows < RESULT:
+        given = [worked.symbols, worked.numbers][:shows]
+        hidden = Word("?", kind=worked.label.kind)
+        return [[side] for side in given if side in worked.sides[:-1]] + [[hidden]]
+    sides: list[list[Line]] = [[side] for side in worked.sides]
+    if scene.name == CHECK:
+        sides[-1].append(Word(f"  {verdict(scene.sheet)}"))
+    return sides
+
+
+def _aside(worked: Working) -> list[Line]:
+    return [worked.label, *(part for side in worked.sides for part in (Word(" = "), side))]
+
+
+def _drift(scene: Scene) -> list[Line]:
+    sheet, display = scene.sheet, scene.sheet.lesson.display
+    exact = sheet.exact(scene.name)
+    text = _("exact {exact}, drift {drift}; rounded values are carried from presentation {first}").format(
+        exact=number(exact, display, display.digits + 3),
+        drift=number(round(sheet.value(scene.name) - exact, 15), display, 2),
+        first=sheet.carried_from,
+    )
+    return [Word(text)]
+
+
+def _draw_pattern(picture: Picture, room: Rect, scene: Scene, palette: Palette) -> None:
+    lesson, half = scene.sheet.lesson, min(38, room.height / 2)
+    for at, (kind, values) in enumerate(zip(("input", "target"), pattern_text(scene.sheet), strict=True)):
+        scaled = kind == "target" and lesson.data.target_scaling.low is not None
+        label = Word(letter("raw" if scaled else kind, lesson.display))
+        row = room._replace(top=room.top + at * half, bottom=room.top + (at + 1) * half)
+        draw_equation(picture, row, label, [[Word(values, kind=kind)]], palette)
+
+
+def _draw_curve(picture: Picture, room: Rect, scene: Scene, palette: Palette) -> bool:
+    """The activation, with this neuron's point and its slope."""
+    sheet, name = scene.sheet, scene.name
+    if name.kind not in ("oj", "sigm") or name.at[0] == 1 or sheet.lesson.shape.is_bias(*name.at):
+        return False
+    kind = rules.activation_of(sheet.lesson, name.at[0])
+    net, output = (sheet.value(Name(value, name.at)) for value in ("net", "oj"))
+    if not abs(net) < 1e300 or room.height < 60:
+        return False
+    # Against its own net, with the others held still, a softmax output is a shifted sigmoid.
+    shift = net - math.log(output / (1 - output)) if kind == "softmax" and 0 < output < 1 else 0
+    if kind == "softmax" and not 0 < output < 1:
+        return False
+    curve = "sigmoid" if kind == "softmax" else kind
+    reach = 1.2 * max(4, abs(net), abs(shift))
+    xs = [reach * (step / 20 - 1) for step in range(41)]
+    ys = [evaluate(rules.activation(curve, Number(x - shift)), sheet.operand) for x in xs]
+    slope = evaluate(rules.slope(kind, Number(output)), sheet.operand)
+    plot = Rect(
+        room.right - _CURVE_WIDTH, max(room.top + 10, room.bottom - 112), room.right - 4, room.bottom - 26
+    )
+    low, high = min(0, *ys), max(ys)
+
+    def place(x: float, y: float) -> Point:
+        return plot.x + x / reach * plot.width / 2, plot.bottom - (y - low) / (high - low) * plot.height
+
+    run = min(reach / 6, 0.12 * (high - low) / max(slope, 1e-9))
+    picture.add(
+        Stroke([place(-reach, 0), place(reach, 0)], palette.border),
+        Stroke([place(0, low), place(0, high)], palette.border),
+        Stroke([place(x, y) for x, y in zip(xs, ys, strict=True)], palette.oj, 2),
+        Stroke(
+            [place(net + side * run, output + side * run * slope) for side in (-1.6, 1.6)], palette.sigm, 1.8
+        ),
+        Box(Rect.around(*place(net, output), 8, 8), palette.ink),
+    )
+    display = sheet.lesson.display
+    caption = _("slope {value}").format(value=number(slope, display))
+    picture.add(
+        picture.label(letter("oj", display), (plot.x - 5, plot.top + 3), 11, palette.oj, align=1),
+        picture.label(letter("net", display), (plot.right, place(0, 0)[1] - 8), 11, palette.net, align=1),
+        picture.label(caption, (plot.x, room.bottom - 11), 12, palette.muted, most=_CURVE_WIDTH),
+    )
+    return True

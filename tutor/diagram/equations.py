@@ -1,0 +1,78 @@
+"""Formulas laid out as lines of words, as large as their room allows."""
+
+from collections.abc import Sequence
+
+from tutor.diagram.palette import Palette
+from tutor.diagram.shapes import Label, Picture, Rect
+from tutor.sheet.lines import Line, words
+from tutor.sheet.notation import Word
+
+_BREAKS = (" + ", " − ", " · ", " / ")
+_SMALLEST = 9
+
+
+def draw_equation(
+    picture: Picture,
+    room: Rect,
+    label: Word,
+    sides: Sequence[Sequence[Line]],
+    palette: Palette,
+    size: float = 22,
+) -> float:
+    """`label = side`, and each further side under it. Returns where it ends below."""
+    rows = [[word for part in side for word in words(part)] for side in sides]
+    while True:
+        labels, bottom = _set(picture, room, label, rows, palette, size)
+        if size <= _SMALLEST or (bottom <= room.bottom and all(a.rect.right <= room.right for a in labels)):
+            picture.add(*(one for one in labels if room.grown(2).holds(one.rect)))
+            return min(bottom, room.bottom)
+        size = max(_SMALLEST, min(size - 1, round(size * 0.88)))
+
+
+def _set(
+    picture: Picture, room: Rect, label: Word, rows: list[list[Word]], palette: Palette, size: float
+) -> tuple[list[Label], float]:
+    leading = size * (1.62 if size > 16 else 1.45)
+    y = room.top + leading / 2
+    labels = [picture.label(label, (room.left, y), size, palette.of(label.kind), True, align=0)]
+    equals = labels[0].rect.right + size * 0.5
+    margin = equals + picture.width_of("= ", size)
+    for row in rows:
+        labels.append(picture.label("=", (equals, y), size, palette.ink, align=0))
+        x = margin
+        for run in _unbreakable(row):
+            if x > margin and x + sum(picture.width_of(w, size, bool(w.kind)) for w in run) > room.right:
+                x, y = margin, y + leading * 0.9
+            for word in run:
+                colour = palette.muted if word.kind == "rest" else palette.of(word.kind)
+                labels.append(
+                    picture.label(word, (x, y), size, colour, bool(word.kind), align=0, ref=word.ref)
+                )
+                x = labels[-1].rect.right
+        y += leading
+    return labels, y - leading / 2
+
+
+def _unbreakable(row: list[Word]) -> list[list[Word]]:
+    """Cut before each plus; a long term is cut at its other signs too."""
+    terms: list[list[Word]] = [[]]
+    for word in row:
+        if word.text == " + " or (word.text in _BREAKS and len(terms[-1]) > 7):
+            terms.append([])
+        terms[-1].append(word)
+    return terms
+
+
+def draw_inline(
+    picture: Picture, room: Rect, parts: Sequence[Line], palette: Palette, size: float = 13
+) -> None:
+    """One line of words, shrunk to fit."""
+    row = [word for part in parts for word in words(part)]
+    while size > 5 and sum(picture.width_of(word, size) for word in row) > room.width:
+        size -= 0.5
+    x = room.left
+    for word in row:
+        colour = palette.of(word.kind) if word.kind else palette.muted
+        label = picture.label(word, (x, room.y), size, colour, align=0, ref=word.ref)
+        picture.add(label)
+        x = label.rect.right

@@ -1,0 +1,97 @@
+"""The algorithm's listing, with the current line, the jump being taken, Converge and the key."""
+
+from collections.abc import Collection
+
+from tutor.diagram.palette import Palette
+from tutor.diagram.scene import Scene
+from tutor.diagram.shapes import Box, Measure, Picture, Rect, Stroke
+from tutor.i18n import _
+from tutor.sheet.commentary import MEANINGS, converge_flag, jump, listing
+from tutor.sheet.notation import letter, number
+
+_KEY_ROW = 23
+
+
+def draw_listing(
+    scene: Scene,
+    width: float,
+    height: float,
+    palette: Palette,
+    measure: Measure,
+    marked: Collection[int] = (),
+) -> tuple[Picture, list[Rect]]:
+    """The picture, and each line's place in it. `marked` lines have a breakpoint."""
+    picture, lesson = Picture(width, height, measure), scene.sheet.lesson
+    lab = lesson.training.algorithm == "converge"
+    picture.add(picture.label(_("Algorithm").upper(), (16, 22), 11, palette.muted, True, align=0))
+    texts, size = listing(lesson), 13.0
+    while True:
+        wrapped = [picture.wrap(text, width - 62, size, True) for text in texts]
+        needed = sum(map(len, wrapped)) * size * 1.2
+        spare = height - 44 - 36 * lab - needed
+        if spare >= 4 * len(texts) or size <= 8:
+            break
+        size -= 0.5
+    key = 5 * _KEY_ROW + 22 if spare >= 5 * _KEY_ROW + 22 + 7 * len(texts) else 0
+    padding, top, rows = max(0, min(20, (spare - key) / len(texts))), 36.0, []
+    current = scene.sheet[scene.step].line
+    for line, parts in enumerate(wrapped, 1):
+        row = Rect(6, top, width - 6, top + len(parts) * size * 1.2 + padding)
+        rows.append(row)
+        _draw_line(picture, row, line, parts, size, current, palette, scene.name.kind)
+        if line in marked:
+            picture.add(Box(Rect.around(11, row.y, 8, 8), palette.wrong))
+        top = row.bottom
+    if not scene.held_back and (taken := jump(scene.sheet, scene.name)):
+        start, end, x = rows[taken[0] - 1].y, rows[taken[1] - 1].y, width - 7
+        picture.add(
+            Stroke([(x - 9, start), (x, start), (x, end), (x - 14, end)], palette.ink, 1.6, arrow=True)
+        )
+    if lab:
+        flag = converge_flag(scene.sheet, scene.step - scene.held_back)
+        colour, pill = palette.oj if flag else palette.wrong, Rect(14, top + 6, width - 14, top + 32)
+        picture.add(Box(pill, palette.tint(colour), colour, radius=8))
+        text = f"Converge = {'TRUE' if flag else 'FALSE'}"
+        picture.add(picture.label(text, (pill.x, pill.y), 13, colour, True, most=pill.width - 10))
+    if key:
+        _draw_key(picture, scene, height - key, palette)
+    return picture, rows
+
+
+def _draw_line(
+    picture: Picture,
+    row: Rect,
+    line: int,
+    parts: list[str],
+    size: float,
+    current: int,
+    palette: Palette,
+    kind: str,
+) -> None:
+    here, accent = line == current, palette.of(kind)
+    if here:
+        picture.add(Box(row, palette.tint(accent), radius=7))
+    picture.add(
+        picture.label(str(line), (33, row.y), size - 1, accent if here else palette.muted, True, align=1)
+    )
+    for at, part in enumerate(parts):
+        y = row.y + (at - (len(parts) - 1) / 2) * size * 1.2
+        colour = palette.ink if line <= current else palette.muted
+        picture.add(picture.label(part, (41, y), size, colour, here, align=0, most=row.width - 48))
+
+
+def _draw_key(picture: Picture, scene: Scene, top: float, palette: Palette) -> None:
+    lesson, y = scene.sheet.lesson, top + 22
+    picture.add(Stroke([(16, top + 4), (picture.width - 16, top + 4)], palette.border))
+    bias = _("bias neuron, always {value}").format(value=number(lesson.network.bias_input, lesson.display))
+    for kind, meaning in [*((kind, _(text)) for kind, text in MEANINGS.items()), ("", bias)]:
+        if kind:
+            picture.add(
+                picture.label(letter(kind, lesson.display), (16, y), 13, palette.of(kind), True, align=0)
+            )
+        elif lesson.shape.biased:
+            picture.add(Box(Rect.around(25, y, 17, 17), "#000000", palette.muted))
+        else:
+            break
+        picture.add(picture.label(meaning, (60, y), 12.5, palette.muted, align=0, most=picture.width - 68))
+        y += _KEY_ROW

@@ -1,0 +1,62 @@
+"""The colours. Each of net, oj, sigm and DW has one, everywhere."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tutor.lesson.fields import Floats
+
+
+def _channels(colour: str) -> list[int]:
+    return list(bytes.fromhex(colour[1:]))
+
+
+def mix(colour: str, other: str, share: float) -> str:
+    """`colour`, moved towards `other` by `share`."""
+    pairs = zip(_channels(colour), _channels(other), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()
+
+
+@dataclass(frozen=True)
+class Palette:
+    page: str
+    panel: str
+    hover: str
+    border: str
+    link: str
+    muted: str
+    ink: str
+    net: str
+    oj: str
+    sigm: str
+    DW: str
+    wrong: str
+
+    def of(self, kind: str) -> str:
+        """The colour of a kind of value."""
+        return {"net": self.net, "oj": self.oj, "sigm": self.sigm, "DW": self.DW, "G": self.DW}.get(
+            kind, self.ink
+        )
+
+    def tint(self, colour: str) -> str:
+        """A background on which `colour` stays readable."""
+        return mix(self.panel, colour, 0.11)
+
+    def shades(self, values: Floats, positive: str, negative: str | None = None) -> NDArray[np.uint8]:
+        """RGB for values in −1..1: the panel's colour at 0, and full colour at either end."""
+        clipped = np.clip(np.nan_to_num(values), -1, 1)[..., None]
+        ends = np.where(clipped >= 0, _channels(positive), _channels(negative or self.sigm))
+        panel = np.array(_channels(self.panel))
+        return np.ascontiguousarray(panel + (ends - panel) * np.abs(clipped), dtype=np.uint8)
+
+
+LIGHT = Palette(
+    page="#f3f4f7", panel="#ffffff", hover="#eef0f4", border="#dcdfe6", link="#a9b1c0", muted="#636b7b",
+    ink="#1c222e", net="#0b63c4", oj="#00745a", sigm="#b8430a", DW="#7a1f8f", wrong="#b3192e",
+)  # fmt: skip
+DARK = Palette(
+    page="#161a22", panel="#242a36", hover="#313948", border="#3c4555", link="#667185", muted="#a5aebe",
+    ink="#eef1f6", net="#6db6ff", oj="#5fe0b5", sigm="#ffa15e", DW="#e79cf5", wrong="#ff8f9a",
+)  # fmt: skip
+PALETTES = {"light": LIGHT, "dark": DARK}

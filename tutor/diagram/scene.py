@@ -1,0 +1,69 @@
+"""What a picture of one moment may show, and what it lights up."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tutor.lesson.names import Name
+from tutor.sheet.formula import Ref, refs
+from tutor.sheet.sheet import Sheet
+from tutor.sheet.working import folded, value_text
+
+MOST_TERMS = 5
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A sheet worked out as far as `step`.
+
+    `held_back` shows a question mark for the current value, and `hints` says whether its operands light up.
+    `lit` replaces the usual lighting with these names; `()` lights nothing. `texts` replaces values' digits.
+    """
+
+    sheet: Sheet
+    step: int
+    held_back: bool = False
+    hints: bool = True
+    lit: tuple[Name, ...] | None = None
+    texts: Mapping[Name, str] = field(default_factory=dict)
+
+    @cached_property
+    def name(self) -> Name:
+        return self.sheet.agenda.name(self.step)
+
+    @property
+    def focus(self) -> Name | None:
+        """The brightest value."""
+        return self.name if self.lit is None else self.lit[0] if self.lit else None
+
+    @cached_property
+    def operands(self) -> list[Ref]:
+        """The values that come second. Of a long sum, those of the terms that the formula shows."""
+        if self.lit is not None:
+            return [Ref(name, name.kind == "W") for name in self.lit[1:]]
+        formula = self.sheet.formula(self.name) if self.hints else None
+        return refs(folded(formula, self.sheet.operand, MOST_TERMS)) if formula else []
+
+    @cached_property
+    def bright(self) -> list[Name]:
+        """The focus, then its operands."""
+        return list(dict.fromkeys([*filter(None, [self.focus]), *(ref.name for ref in self.operands)]))
+
+    def reached(self, name: Name) -> bool:
+        number = self.sheet.find(name)
+        return number is not None and number <= self.step
+
+    def known(self, name: Name) -> bool:
+        return self.reached(name) and not (self.held_back and name == self.name)
+
+    def text(self, name: Name) -> str:
+        """A value's digits; "?" while it is held back; "" before its step."""
+        if self.known(name):
+            return self.texts.get(name) or value_text(self.sheet, name)
+        return "?" if name == self.name else ""
+
+    def weight(self, link: Name) -> tuple[str, Ref]:
+        """A link's weight at this moment: the old one until the new one is known."""
+        if self.known(link):
+            return self.text(link), Ref(link)
+        return value_text(self.sheet, link, previous=True), Ref(link, previous=True)

@@ -1,0 +1,152 @@
+"""What a picture is made of. Sizes are in pixels at normal zoom."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tutor.sheet.formula import Ref
+from tutor.sheet.notation import Word
+
+Point = tuple[float, float]
+Measure = Callable[[str, float, bool], float]
+"""The width of text, given its size and whether it is bold."""
+INDEX_SIZE = 0.68
+
+
+class Rect(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @classmethod
+    def around(cls, x: float, y: float, width: float, height: float) -> "Rect":
+        return cls(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+
+    @property
+    def x(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def y(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def grown(self, by: float) -> "Rect":
+        return Rect(self.left - by, self.top - by, self.right + by, self.bottom + by)
+
+    def meets(self, other: "Rect") -> bool:
+        return self[0] < other[2] and other[0] < self[2] and self[1] < other[3] and other[1] < self[3]
+
+    def holds(self, other: "Rect") -> bool:
+        return self[0] <= other[0] and self[1] <= other[1] and other[2] <= self[2] and other[3] <= self[3]
+
+
+class Stroke(NamedTuple):
+    """A line through `points`. With `fill`, a polygon; with `arrow`, a head at the last point."""
+
+    points: list[Point]
+    colour: str
+    width: float = 1
+    arrow: bool = False
+    dashed: bool = False
+    fill: str = ""
+
+
+class Box(NamedTuple):
+    """Fully rounded, as a circle or a pill, unless it has a `radius`."""
+
+    rect: Rect
+    fill: str = ""
+    outline: str = ""
+    width: float = 1
+    radius: float | None = None
+
+
+class Label(NamedTuple):
+    """A word centred in `rect`, which is as large as the text. Clicking it asks about `ref`."""
+
+    rect: Rect
+    word: Word
+    size: float
+    colour: str
+    bold: bool = False
+    ref: Ref | None = None
+
+
+class Pixels(NamedTuple):
+    rect: Rect
+    rgb: NDArray[np.uint8]
+
+
+Shape = Stroke | Box | Label | Pixels
+
+
+@dataclass
+class Picture:
+    """Shapes in painting order, and the means to add text to them."""
+
+    width: float
+    height: float
+    measure: Measure
+    shapes: list[Shape] = field(default_factory=list)
+
+    @property
+    def labels(self) -> list[Label]:
+        return [shape for shape in self.shapes if isinstance(shape, Label)]
+
+    def add(self, *shapes: Shape) -> None:
+        self.shapes += shapes
+
+    def width_of(self, word: Word | str, size: float, bold: bool = False) -> float:
+        if isinstance(word, str):
+            return self.measure(word, size, bold)
+        indices = (self.measure(index, size * INDEX_SIZE, bold) for index in (word.sub, word.sup) if index)
+        return self.measure(word.text, size, bold) + max(indices, default=0)
+
+    def label(
+        self,
+        word: Word | str,
+        at: Point,
+        size: float,
+        colour: str,
+        bold: bool = False,
+        align: float = 0.5,
+        most: float = 1e9,
+        ref: Ref | None = None,
+    ) -> Label:
+        """Text for `add`, shrunk to be `most` wide. `align` is 0 to start at `at`, and 1 to end there."""
+        word = Word(word) if isinstance(word, str) else word
+        while (width := self.width_of(word, size, bold)) > most and size > 4:
+            size = min(size - 0.5, int(2 * size * most / width) / 2) if most > width / size else 4
+        rect = Rect.around(at[0] + width * (0.5 - align), at[1], width, size * 1.15)
+        return Label(rect, word, size, colour, bold, ref)
+
+    def wrap(self, text: str, width: float, size: float, bold: bool = False) -> list[str]:
+        lines: list[str] = []
+        for word in text.split():
+            if lines and self.measure(f"{lines[-1]} {word}", size, bold) <= width:
+                lines[-1] += f" {word}"
+            else:
+                lines.append(word)
+        return lines
+
+    def paragraph(
+        self, text: str, at: Point, width: float, size: float, colour: str, bold: bool = False
+    ) -> float:
+        """Add wrapped text with its top left corner `at`. Returns where it ends below."""
+        x, y = at
+        for line in self.wrap(text, width, size, bold):
+            self.add(self.label(line, (x, y + size * 0.68), size, colour, bold, align=0, most=width))
+            y += size * 1.36
+        return y

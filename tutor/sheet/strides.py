@@ -1,0 +1,78 @@
+"""Moving through a run by value, layer, phase, pattern, epoch or note."""
+
+from collections.abc import Callable, Hashable
+
+from tutor.engine.agenda import Agenda, Block
+from tutor.i18n import N_
+from tutor.lesson.names import NEXT, Name, parse_name
+from tutor.sheet.sheet import Sheet
+
+STRIDES = {
+    "value": N_("by value"),
+    "layer": N_("by layer"),
+    "phase": N_("by phase"),
+    "pattern": N_("by pattern"),
+    "epoch": N_("by epoch"),
+    "note": N_("by note"),
+}
+Position = tuple[int, Name]
+"""A presentation and a step. Where it lacks that step, the nearest before it is meant."""
+
+_GROUPS: dict[str, Callable[[Block], Hashable]] = {
+    "layer": lambda block: (block.phase, block.layer),
+    "phase": lambda block: block.phase,
+}
+
+
+def settle(sheet: Sheet, name: Name) -> int:
+    """The number of a step, or of the nearest before it that this presentation has."""
+    if (number := sheet.find(name)) is not None:
+        return number
+    whole = Agenda(sheet.lesson)
+    wanted = whole.index(name) or 0
+    ends = [min(end, len(sheet)) - 1 for end in [*sheet.agenda.starts[1:], len(sheet)]]
+    return max(end for end in ends if (whole.index(sheet.agenda.name(end)) or 0) <= wanted)
+
+
+def stride_from(sheet: Sheet, step: int, stride: str, forwards: bool) -> Position | None:
+    """Where one stride leads: always to the last step of a layer, phase, pattern or epoch.
+
+    The presentation may be 0, or past the run's end. None means that there are no more notes.
+    """
+    number, patterns = sheet.presentation.number, sheet.presentation.patterns
+    if stride == "note":
+        return _nearest_note(sheet, step, forwards)
+    at_end = step == len(sheet) - 1
+    if stride == "epoch":
+        epoch = sheet.presentation.epoch
+        closed = at_end and sheet.presentation.closes_epoch
+        return (epoch + closed if forwards else epoch - 1) * patterns, NEXT
+    if stride == "pattern":
+        return number + at_end if forwards else number - 1, NEXT
+    if stride == "value":
+        stop = step + 1 if forwards else step - 1
+    else:
+        agenda, group = sheet.agenda, _GROUPS[stride]
+        pairs = zip(agenda.starts[1:], agenda.blocks, agenda.blocks[1:], strict=False)
+        ends = [start - 1 for start, block, following in pairs if group(block) != group(following)]
+        ends = [-1, *(end for end in ends if end < len(sheet) - 1), len(sheet) - 1, len(sheet)]
+        stop = min(end for end in ends if end > step) if forwards else max(end for end in ends if end < step)
+    if stop < 0:
+        return number - 1, NEXT
+    return (number + 1, Name("read")) if stop == len(sheet) else (number, sheet.agenda.name(stop))
+
+
+def _nearest_note(sheet: Sheet, step: int, forwards: bool) -> Position | None:
+    whole, number = Agenda(sheet.lesson), sheet.presentation.number
+    here = (number, whole.index(sheet.agenda.name(step)) or 0)
+    places = {
+        (at, whole.index(name) or 0): (at, name)
+        for note in sheet.lesson.notes
+        for name in [parse_name(note.step)]
+        for at in ([note.presentation] if note.presentation else [number - 1, number, number + 1])
+        if at != number or sheet.find(name) is not None
+    }
+    beyond = [place for place in places if (place > here if forwards else place < here)]
+    if not beyond or (forwards and sheet.presentation.ending and min(beyond)[0] > number):
+        return None
+    return places[min(beyond) if forwards else max(beyond)]

@@ -1,0 +1,1 @@
+"""The window: one observable document, and thin views of it."""

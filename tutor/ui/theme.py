@@ -1,0 +1,109 @@
+"""The look of the whole application: colours, font and zoom. Views are rebuilt when it changes."""
+
+from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtWidgets import QApplication
+
+from tutor.diagram.palette import LIGHT, PALETTES, Palette, mix
+
+FAMILIES = ["Inter", "Segoe UI", ".AppleSystemUIFont", "Noto Sans", "DejaVu Sans"]
+ZOOMS = (0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
+
+palette: Palette = LIGHT
+zoom = 1.0
+
+
+def px(pixels: float) -> int:
+    """A length at the current zoom."""
+    return round(pixels * zoom)
+
+
+def font(pixels: int, bold: bool = False) -> QFont:
+    chosen = QFont(FAMILIES)
+    chosen.setPixelSize(pixels)
+    chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return chosen
+
+
+def apply(name: str, new_zoom: float = 1.0) -> None:
+    global palette, zoom
+    palette, zoom = PALETTES.get(name, LIGHT), new_zoom
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    if application.styleSheet() == (sheet := _style_sheet(palette)):
+        return
+    application.setStyle("Fusion")
+    application.setFont(font(px(13)))
+    colours, role = QPalette(QColor(palette.panel), QColor(palette.page)), QPalette.ColorRole
+    for colour, roles in {
+        palette.ink: (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+        palette.panel: (role.Base, role.ToolTipBase, role.HighlightedText),
+        palette.hover: (role.AlternateBase,),
+        palette.muted: (role.PlaceholderText,),
+        palette.net: (role.Highlight, role.Link, role.Accent),
+    }.items():
+        for one in roles:
+            colours.setColor(one, QColor(colour))
+    for one in (role.WindowText, role.Text, role.ButtonText):
+        colours.setColor(QPalette.ColorGroup.Disabled, one, QColor(palette.link))
+    application.setPalette(colours)
+    application.setStyleSheet(sheet)
+
+
+def _style_sheet(p: Palette) -> str:
+    return f"""
+    QDialog {{ background: {p.panel}; }}
+    QFrame[look=card] {{ background: {p.panel}; border: 1px solid {p.border}; border-radius: 10px; }}
+    QFrame[look=top] {{ background: {p.panel}; border-bottom: 1px solid {p.border}; }}
+    QFrame[look=bottom] {{ background: {p.panel}; border-top: 1px solid {p.border}; }}
+    QLabel[look=muted] {{ color: {p.muted}; }}
+    QLabel[look=strong] {{ font-weight: 600; font-size: {px(14)}px; }}
+    QLabel[look=title] {{ font-weight: 600; font-size: {px(18)}px; }}
+    QLabel[look=heading] {{ color: {p.muted}; font-weight: 600; font-size: {px(11)}px; }}
+    QLabel[look=wrong] {{ color: {p.wrong}; }}
+    *[look=note], *[look=alarm] {{ border-radius: 8px; padding: {px(6)}px {px(12)}px; border: none; }}
+    *[look=note] {{ background: {mix(p.panel, "#f0b400", 0.16)}; }}
+    *[look=alarm] {{ background: {p.tint(p.wrong)}; }}
+    QPushButton {{ background: {p.panel}; border: 1px solid {p.border}; border-radius: 8px;
+        padding: {px(7)}px {px(14)}px; font-weight: 600; outline: none; }}
+    QPushButton:hover, QPushButton:checked {{ background: {p.hover}; }}
+    QPushButton[look=quiet], QPushButton[look=tab], QPushButton[look=title] {{ background: transparent;
+        border-color: transparent; color: {p.muted}; padding: {px(6)}px {px(9)}px; }}
+    QPushButton[look=quiet] {{ font-weight: 400; }}
+    QPushButton[look=tab] {{ padding: {px(7)}px {px(18)}px; }}
+    QPushButton[look=title] {{ color: {p.ink}; font-size: {px(16)}px; }}
+    QPushButton[look=small] {{ padding: {px(2)}px {px(7)}px; font-weight: 400; }}
+    QPushButton[look=quiet]:hover, QPushButton[look=tab]:hover, QPushButton[look=title]:hover,
+    QPushButton[look=quiet]:checked {{ background: {p.hover}; color: {p.ink}; }}
+    QPushButton[look=primary], QPushButton[look=tab]:checked {{ background: {p.ink}; color: {p.panel};
+        border-color: {p.ink}; }}
+    QPushButton[look=primary]:hover {{ background: {mix(p.ink, p.panel, 0.18)}; }}
+    QPushButton:focus, QPushButton[look=tab]:focus {{ border: 1px solid {p.net}; }}
+    QPushButton:disabled {{ color: {p.link}; }}
+    QPushButton[look=primary]:disabled {{ background: {p.hover}; border-color: {p.hover}; }}
+    QPushButton::menu-indicator {{ width: 0; }}
+    QLineEdit, QPlainTextEdit {{ background: {p.panel}; border: 1px solid {p.border}; border-radius: 6px;
+        padding: {px(4)}px {px(6)}px; }}
+    QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {p.net}; }}
+    QTableView, QListView, QTextBrowser {{ background: {p.panel}; border: none; gridline-color: {p.border};
+        selection-background-color: {p.tint(p.net)}; selection-color: {p.ink}; }}
+    QScrollArea, QScrollArea > QWidget > QWidget[look=plain] {{ background: transparent; border: none; }}
+    QHeaderView, QTableCornerButton::section {{ background: {p.panel}; border: none; }}
+    QHeaderView::section {{ background: {p.panel}; color: {p.muted}; border: none; padding: {px(3)}px {px(6)}px; }}
+    QTabWidget::pane {{ border: none; }}
+    QTabBar {{ qproperty-drawBase: 0; }}
+    QTabBar::tab {{ background: transparent; color: {p.muted}; font-weight: 600; font-size: {px(12)}px;
+        padding: {px(7)}px {px(7)}px; border-bottom: 2px solid transparent; }}
+    QTabBar::tab:selected {{ color: {p.ink}; border-bottom-color: {p.ink}; }}
+    QMenu {{ background: {p.panel}; border: 1px solid {p.border}; padding: 4px; }}
+    QMenu::item {{ padding: {px(5)}px {px(18)}px; border-radius: 5px; }}
+    QMenu::item:selected {{ background: {p.hover}; color: {p.ink}; }}
+    QMenu::separator {{ height: 1px; background: {p.border}; margin: 4px 8px; }}
+    QScrollBar {{ background: transparent; }}
+    QScrollBar:vertical {{ width: 8px; }}
+    QScrollBar:horizontal {{ height: 8px; }}
+    QScrollBar::handle {{ background: {p.border}; border-radius: 4px; min-height: 24px; min-width: 24px; }}
+    QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+    QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
+    QProgressBar {{ background: {p.hover}; border: none; border-radius: 3px; max-height: 6px; }}
+    QProgressBar::chunk {{ background: {p.net}; border-radius: 3px; }}
+    """
