@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-
 from benchmark.figures import Figure, seconds
+
 from tutor.lesson.data import lesson_from_data
 
 ROWS, COLUMNS = 100_000, 20

@@ -10,7 +10,8 @@ from tutor.errors import TutorError
 from tutor.lesson.data import Choices, Unsettled, read_data, read_pasted
 
 T, L = [1, 1, 1, 0, 1, 0, 0, 1, 0], [1, 0, 0, 1, 0, 0, 1, 1, 1]
-SNNS = "SNNS pattern definition file V3.2\n\nNo. of patterns : 2\nNo. of input units : 3\nNo. of output units : 1\n"
+SNNS = "SNNS pattern definition file V3.2\n\nNo. of patterns : 2\n"
+SNNS += "No. of input units : 3\nNo. of output units : 1\n"
 ARFF = "% gates\n@RELATION r\n@ATTRIBUTE 'first one' REAL\n@attribute kind {'a b', c}\n@DATA\n"
 
 
@@ -131,6 +132,22 @@ def test_damaged_and_mislabelled_workbooks(workbook):
         workbook.with_name(name).write_bytes(content)
         with pytest.raises(TutorError, match=f"{name}: is not"):
             read_data([workbook.with_name(name)])
+
+
+def test_opendocument_repeats_are_read_up_to_the_limit(tmp_path):
+    def saved(repeats):
+        value = 'office:value-type="float" office:value="1.5"'
+        cell = f'<table:table-cell {value} table:number-columns-repeated="90"/>'
+        row = f'<table:table-row table:number-rows-repeated="{repeats}">{cell}</table:table-row>'
+        with zipfile.ZipFile(tmp_path / "book.ods", "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest/>")
+            archive.writestr("content.xml", f'<table:table table:name="S">{row}</table:table>')
+        return [tmp_path / "book.ods"]
+
+    assert read_data(saved(3)).inputs.tolist() == [[1.5] * 89] * 3
+    with pytest.raises(TutorError, match="past the limit"):
+        read_data(saved(1_000_000))
 
 
 def test_workbooks_that_would_swell_in_memory(tmp_path, monkeypatch):

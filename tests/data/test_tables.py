@@ -52,6 +52,7 @@ SAVED = {
     .replace("дуб,4", ",4")
     .replace("клён,6", ",6")
     .replace("липа,5", ",5"),
+    "dates and remarks": written("2024-05-0{id},{a},{b},{kind},ok", "day,a,b,c,note\n"),
     "mixed case": written().replace("клён", " КЛЁН ", 1),
     "minus sign": written().replace("-", "−"),
     "totals": written() + "Итого,8.95,\nSource: our own\n",
@@ -106,6 +107,9 @@ def test_first_pattern(text, inputs, targets):
         (written().replace("4.9", "NaN"), "line 3.*missing"),
         (written(top="").replace("5.1", "5.l"), "line 1, column 1: “5.l” is not a number"),
         (written().replace("4.9", "1e999"), "“1e999” is not a number"),
+        (written().replace("5.1,3.5", ","), "line 2.*missing"),
+        (written().replace("5.8,2.7", "x,y"), "line 7.*not a number"),
+        ("a,b,c\n1,2,x\n3,4,y\n5,6,\n7,8,\n2,2,", "line 4.*missing"),
         (written()[:-10], "line 7.*missing"),
         (written("{a} {b} {kind}", "").replace("4.9 ", ""), "line 2.*number of cells"),
         (written(mark=","), "semicolons"),

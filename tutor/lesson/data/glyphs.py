@@ -94,7 +94,8 @@ def _blocks(lines: Sequence[str], form: re.Pattern[str]) -> list[Glyph]:
         if form.fullmatch(line):
             if not drawing:
                 glyphs.append(Glyph(number, caption or comment))
-            glyphs[-1].rows.append(_bits(line))
+            glyphs[-1].rows.append(row := _bits(line))
+            require_size(len(glyphs), len(row) * len(glyphs[-1].rows))
             caption, comment, drawing = "", "", True
             continue
         drawing = False

@@ -47,7 +47,7 @@ def find_table(grid: Grid, header: bool | None) -> Table:
         )
         table.notes.append(note.format(count=len(above)))
     table.notes.append(_("The columns are named by the header.") if headed else _("There is no header."))
-    _drop_footer(table, numeric)
+    _drop_footer(table, numeric, width)
     _trim_columns(table)
     return table
 
@@ -78,9 +78,15 @@ def _first_numbers(sample: list[list[str]], numeric: list[int]) -> int:
         numbers = sum(is_number(row[index]) for index in numeric)
         words = [i for i in numeric if not is_number(row[i]) and row[i].lower() not in MISSING_NUMBER]
         is_title = _length(row) != width and (0 in words or _length(row) == 1)
-        if numbers and numbers >= len(words) and not is_title:
+        has_class = not words and _has_known_word(row, sample[start + 1 :], numeric)
+        if (numbers or has_class or "?" in row) and numbers >= len(words) and not is_title:
             return start
     raise _no_table()
+
+
+def _has_known_word(row: list[str], others: list[list[str]], numeric: list[int]) -> bool:
+    places = {index for index, cell in enumerate(row) if cell} - set(numeric)
+    return any(other[index] == row[index] for index in places for other in others)
 
 
 def _first_words(sample: list[list[str]]) -> int:
@@ -131,6 +137,7 @@ def _take_headers(table: Table, above: list[list[str]], width: int) -> None:
     if above and grid.separator != " " and _length(above[-1]) <= max(width, _length(names)):
         groups = sum(map(bool, above[-1]))
         if groups == width == sum(map(bool, names)):  # names over units
+            table.notes.append(_("The row under the header is taken for units, and skipped."))
             names = above.pop()
         elif groups > 1 and "" in above[-1][: _length(above[-1])]:
             spread: Iterator[str] = accumulate(above.pop()[: _length(names)], lambda left, cell: cell or left)
@@ -158,21 +165,18 @@ def _may_be_split_decimals(sample: list[list[str]], names: int) -> bool:
     return not any("." in cell for cell in numbers) and _usual_width(sample) <= 2 * names
 
 
-def _drop_footer(table: Table, numeric: list[int]) -> None:
+def _drop_footer(table: Table, numeric: list[int], width: int) -> None:
     grid = table.grid
     while len(grid.cells) > 2 and len(table.notes) < 12:
         row = grid.cells[-1].tolist()
         index, first = next((index, cell) for index, cell in enumerate(row) if cell)
-        is_remark = bool(numeric) and not any(is_number(row[i]) for i in numeric) and len(first) > 1
-        is_remark |= (
-            bool(numeric)
-            and index in numeric
-            and first[0].isalpha()
-            and _length(row) < _length(grid.cells[0].tolist())
+        is_sentence = index in numeric and first[0].isalpha() and _length(row) < width
+        is_remark = is_sentence or (
+            bool(numeric) and _length(row) == 1 and not is_number(first) and len(first) > 1
         )
         if first.lower() in MISSING_NUMBER or not (is_remark or _SUMMARY.fullmatch(first)):
             return
-        if first in grid.cells[:-1, index]:
+        if _has_known_word(row, grid.cells[-_SAMPLE_ROWS:-1].tolist(), numeric):
             return
         note = _("Skipped below the table: “{text}” ({place}).")
         table.notes.append(note.format(text=excerpt(" ".join(filter(None, row))), place=grid.place(-1)))

@@ -32,8 +32,9 @@ def plain_numbers(cells: list[str], decimal_comma: bool = False) -> Floats | Non
     joined = "\n".join(cells)
     if "_" in joined or (decimal_comma and "." in joined):
         return None
+    tidy = (joined.replace(",", ".") if decimal_comma else joined).replace("−", "-")
     try:
-        values = np.array(joined.replace(",", ".").split("\n") if decimal_comma else cells, dtype=np.float64)
+        values = np.array(cells if tidy == joined else tidy.split("\n"), dtype=np.float64)
     except ValueError:
         return None
     return values if len(values) == len(cells) and np.isfinite(values).all() else None

@@ -23,6 +23,8 @@ _CLASS = _any_of(
 _TARGET = _any_of("target output out выход вихід цель ціль")
 _LIKELY_TARGET = _any_of("y d t у result outcome price цена ціна результат")
 _ID = re.compile(r"id|.*[ _.]id|(?-i:.*[a-z]I[dD])|index|idx|unnamed: 0|#|№.*|no\.|номер", re.IGNORECASE)
+_REMARK = _any_of("notes? comments? remarks? примечани[ея] комментари[йи] приміт(?:ка|ки) коментар")
+_DATE = re.compile(r"\d{1,4}([-./])\d\d?\1\d{2,4}\b")
 _AXIS = _any_of("x t х time время час")
 
 
@@ -66,7 +68,7 @@ def useless(columns: list[Column], headed: bool) -> dict[Column, str]:
         elif rest and (_ID.fullmatch(column.header) or (leading and _counts_rows(column, rest, headed))):
             reason = _("Left out {column}: it only numbers the rows.")
         elif _is_free_text(column, columns):
-            reason = _("Left out {column}: it holds names or remarks, not classes.")
+            reason = _("Left out {column}: it holds names, dates or remarks, not classes.")
         else:
             continue
         reasons[column] = reason.format(column=column.mention)
@@ -89,8 +91,12 @@ def _is_free_text(column: Column, columns: list[Column]) -> bool:
     count, rows = len(column.words), len(column.values)
     if not count:
         return False
+    if _REMARK.fullmatch(column.header) or all(map(_DATE.match, column.words)):
+        return True
     if 2 * len(column.known) < rows:
-        return count == len(column.known) or not column.header
+        return not column.header or (column is not columns[-1] and count == len(column.known))
+    if count == 1:
+        return column is not columns[-1] or any(len(other.words) > 1 for other in columns)
     if count > 30 and 2 * count > rows:
         return True
     if count < rows:

@@ -45,9 +45,10 @@ def split_table(lines: Sequence[str]) -> Grid:
         raise TutorError(_("holds no data"))
     declared = _DECLARED.match(opening[0])
     separator, quote = (declared[1], '"') if declared else _dialect(opening)
-    if separator != " ":  # a count refuses a huge file far sooner than splitting it would
-        rows = sum(separator in line for line in lines)
-        require_size(rows, sum(line.count(separator) for line in lines) // max(1, rows))
+    rows = sum(separator in line for line in lines)  # counting refuses a huge file far sooner than splitting
+    require_size(rows - len(opening), 1)
+    if separator != " ":
+        require_size(rows - len(opening), sum(line.count(separator) for line in lines) // max(1, rows))
     grid = split(islice(content(lines), bool(declared), None), separator, quote)
     if separator == "\t":
         _close_up_tabs(grid)

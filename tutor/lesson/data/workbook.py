@@ -5,6 +5,8 @@ import re
 import zipfile
 import zlib
 from pathlib import Path
+from typing import IO
+from xml.parsers import expat
 
 from tutor import limits
 from tutor.errors import TutorError
@@ -52,6 +54,7 @@ def read_sheet(path: Path, wanted: str | None) -> Grid:
         calamine.CalamineError,
         zipfile.BadZipFile,
         zlib.error,
+        expat.ExpatError,
         EOFError,
         RuntimeError,
         OSError,
@@ -70,6 +73,9 @@ def _require_modest(archive: zipfile.ZipFile) -> None:
         raise TutorError(cause.format(size=limits.UNPACKED_BYTES // 1_000_000))
     if "xl/workbook.bin" in archive.namelist():
         raise TutorError(_("is a binary workbook; save it as .xlsx"))
+    if "content.xml" in archive.namelist():
+        with archive.open("content.xml") as file:
+            _require_few_repeats(file)
     for part in archive.infolist():
         rows = columns = 0
         with archive.open(part) as file:
@@ -80,6 +86,27 @@ def _require_modest(archive: zipfile.ZipFile) -> None:
                     rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column_number, letters))
                     require_size(rows, columns)
                 tail = chunk[-200:]
+
+
+def _require_few_repeats(content: IO[bytes]) -> None:
+    """An OpenDocument row or cell may stand for any number of copies of itself."""
+    row = column = width = 0
+
+    def opened(tag: str, keys: dict[str, str]) -> None:
+        nonlocal row, column, width
+        if tag == "table:table":
+            row = width = 0
+        elif tag == "table:table-row":
+            row, column = row + abs(int(keys.get("table:number-rows-repeated", 1))), 0
+        elif tag.endswith("table-cell"):
+            column += abs(int(keys.get("table:number-columns-repeated", 1)))
+            if any(key.startswith("office:") for key in keys):
+                width = max(width, column)
+                require_size(row, width)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = opened
+    parser.ParseFile(content)
 
 
 def _column_number(letters: bytes) -> int:
