@@ -61,6 +61,9 @@ class Document(QObject):
     """`sheet`, `step` or what is lit has changed."""
     told = Signal(str, bool)
     """A message for the user, and whether it is an error. Empty text withdraws it."""
+    screen_wanted = Signal(str)
+    lesson_wanted = Signal(object)
+    """Views ask the window for another screen, or to open a Lesson, through these two."""
 
     kernel_ready = False
 
