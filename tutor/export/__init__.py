@@ -1,0 +1,1 @@
+"""Documents, workbooks and quizzes."""

@@ -1,0 +1,1 @@
+"""Marking, mistakes, diagnoses and variants."""
