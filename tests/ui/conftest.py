@@ -1,9 +1,13 @@
 import threading
 
 import pytest
-from driving import open_window
+from driving import open_window, wait_until
 
+from tutor.lesson.file import load
 from tutor.ui import theme
+from tutor.ui.app import application
+from tutor.ui.document import Document
+from tutor.ui.worker import shut_down_workers
 
 theme.FAMILIES[:] = ["DejaVu Sans"]  # the widest font that the tutor falls back on
 
@@ -23,3 +27,27 @@ def window(qtbot):
         one.deleteLater()
     qtbot.wait(1)
     assert not [thread for thread in threading.enumerate() if thread.name == "tutor-worker"]
+
+
+@pytest.fixture
+def alone(qtbot):
+    """Show one view by itself, on a document of its own."""
+    shown = []
+
+    def make(view_of, lesson, size):
+        application()
+        view = view_of(Document(load(lesson) if isinstance(lesson, str) else lesson))
+        shown.append(view)
+        view.resize(*size)
+        view.show()
+        view.activateWindow()
+        wait_until(lambda: view.document.ready)
+        return view
+
+    yield make
+    for view in shown:
+        view.hide()
+        for owner in (view, view.document):
+            shut_down_workers(owner)
+            owner.deleteLater()
+    qtbot.wait(1)

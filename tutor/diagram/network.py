@@ -215,6 +215,8 @@ class _Drawing:
 
     def _link_label(self, link: Name) -> None:
         changes = [n for n in (Name("DW", link.at), Name("G", link.at)) if self.scene.reached(n)][:1]
+        if self.scene.lit_operand(link) and not set(changes) & set(self.bright):
+            changes = []
         spot, stacked = self.geometry.spots.get(link), link.at[0] in self.geometry.two_rows
         weight, ref = ("?", Ref(link)) if self.scene.text(link) == "?" else self.scene.weight(link)
         if spot is None:

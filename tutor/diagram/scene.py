@@ -62,8 +62,11 @@ class Scene:
             return self.texts.get(name) or value_text(self.sheet, name)
         return "?" if name == self.name else ""
 
+    def lit_operand(self, name: Name) -> bool:
+        return self.lit is not None and name in self.lit[1:]
+
     def weight(self, link: Name) -> tuple[str, Ref]:
-        """A link's weight at this moment: the old one until the new one is known."""
-        if self.known(link):
+        """A link's weight: the old one until the new one is known, and while it is lit as an operand."""
+        if self.known(link) and not self.lit_operand(link):
             return self.text(link), Ref(link)
         return value_text(self.sheet, link, previous=True), Ref(link, previous=True)

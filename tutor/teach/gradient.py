@@ -1,7 +1,7 @@
 """Why this formula? One weight's chain rule, how it gives DW, and the same slope measured on the error."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -20,7 +20,7 @@ from tutor.sheet.sheet import Sheet
 from tutor.sheet.working import Working, shown, work_out, working
 
 MOST_PATHS = 3
-_MOST_POINTS, _FEWEST_POINTS, _WEIGHTS_A_CURVE = 121, 11, 2_000_000
+_MOST_POINTS, _FEWEST_POINTS, _WEIGHTS_A_CURVE = 81, 11, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Factor:
     value: float
     meaning: str
     names: tuple[Name, ...]
+    fraction: tuple[Word, ...] = ()
+    """Where it is a derivative, the top and the bottom of that."""
 
     @property
     def given(self) -> Given:
@@ -77,9 +79,6 @@ class Gradient:
     def _value(self, formula: Formula) -> float:
         return evaluate(formula, self._sheet.exact_operand)
 
-    def _derivative(self, of: Name, by: Name) -> Word:
-        return Word(f"∂{symbol(of, self._display)}/∂{symbol(by, self._display)}", kind=by.kind)
-
     def _line(
         self, label: Word, formula: Formula, meaning: str, *names: Name, result: str | None = None
     ) -> Factor:
@@ -87,7 +86,10 @@ class Gradient:
         return Factor(worked, self._value(formula), meaning, names)
 
     def _factor(self, of: Name, by: Name, formula: Formula, meaning: str, *names: Name) -> Factor:
-        return self._line(self._derivative(of, by), formula, meaning, of, by, *names)
+        words = (symbol(name, self._display) for name in (of, by))
+        top, bottom = (replace(word, text=f"∂{word.text}") for word in words)
+        line = self._line(Word(f"{top}/{bottom}", kind=by.kind), formula, meaning, of, by, *names)
+        return replace(line, fraction=(top, bottom))
 
     def _slope_at(self, l: int, j: int) -> Formula:
         return rules.slope(rules.activation_of(self._lesson, l), rules.oj(l, j))
@@ -152,44 +154,37 @@ class Gradient:
             meaning = _("The weight enters the total input times the output that it carries.")
             net = rules.net(first, route[0]).name
             factors.append(self._factor(net, self.link, self._sender, meaning, self._sender.name))
-            label = Word(_("path {number}").format(number=count))
-            share = self._line(
-                label if self.path_count > 1 else self._derivative(ERROR, self.link),
-                product(*(factor.given for factor in factors)),
-                _("The chain rule: along a path, the factors multiply."),
-                *dict.fromkeys(name for factor in factors for name in factor.names),
-            )
+            chain = product(*(factor.given for factor in factors))
+            meaning = _("The chain rule: along a path, the factors multiply.")
+            names = dict.fromkeys([self.link, *(name for factor in factors for name in factor.names)])
+            if self.path_count > 1:
+                share = self._line(Word(_("path {number}").format(number=count)), chain, meaning, *names)
+            else:
+                share = self._factor(ERROR, self.link, chain, meaning, *names)
             paths.append(Path(tuple(factors), share))
         return paths
 
     @cached_property
     def conclusion(self) -> list[Factor]:
         """From the paths to DW: their sum, the same in the algorithm's own terms, and the step."""
-        label, lines = self._derivative(ERROR, self.link), []
+        lines = []
         short: Formula = op("*", self._receiver, self._sender)
-        in_short = self._line(
-            label,
-            op("neg", short) if self._display.sign > 0 else short,
-            _("The backward pass has already gathered every factor but the last into {name}.")
+        meaning = (
+            _("The backward pass gathers every factor but the last into {name}.")
             if self._presentation.corrects
-            else _("A backward pass would gather every factor but the last into {name}."),
-            self._receiver.name,
-            self._sender.name,
-            self.link,
-        )
-        meaning = in_short.meaning.format(name=symbol(self._receiver.name, self._display))
+            else _("A backward pass would gather every factor but the last into {name}.")
+        ).format(name=symbol(self._receiver.name, self._display))
+        short = op("neg", short) if self._display.sign > 0 else short
+        in_short = self._factor(ERROR, self.link, short, meaning, self._receiver.name, self._sender.name)
         if self.path_count > 1:
             terms = [path.share.given for path in self.paths]
             if self.path_count > len(terms):
                 rest = _("other paths ({count})").format(count=self.path_count - len(terms))
                 terms.append(Given(Name(rest), self.slope - self._value(total(terms))))
             names = dict.fromkeys(name for path in self.paths for name in path.share.names)
-            lines.append(self._line(label, total(terms), _("The shares of all the paths add up."), *names))
-        return [
-            *lines,
-            Factor(in_short.working, self.slope, meaning, in_short.names),
-            *self._step(in_short.given),
-        ]
+            meaning = _("The shares of all the paths add up.")
+            lines.append(self._line(Word(_("all paths")), total(terms), meaning, *names))
+        return [*lines, replace(in_short, value=self.slope), *self._step(in_short.given)]
 
     def _step(self, slope: Given) -> list[Factor]:
         training, sheet, lines = self._lesson.training, self._taken, []
@@ -231,8 +226,12 @@ class Gradient:
             "" if self._presentation.updates else _("The weight takes its step when the batch is complete.")
         )
 
+    @cached_property
+    def _machine(self) -> Machine:
+        return self._presentation.before.copy()
+
     def _machine_with(self, weight: float) -> Machine:
-        machine = self._presentation.before.copy()
+        machine = self._machine
         machine.memory[machine.layout.address(self.link)] = weight
         return machine
 

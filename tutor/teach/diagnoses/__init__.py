@@ -57,14 +57,19 @@ class _Trial:
     left: float
 
 
-def diagnose(run: Run, going_on: Callable[[], bool] = lambda: True) -> list[Finding]:
-    """What keeps a run from converging, root cause first. A long run is judged by the part worked out."""
+def diagnose(
+    run: Run, going_on: Callable[[], bool] = lambda: True, lesson: Lesson | None = None
+) -> list[Finding]:
+    """What keeps a run from converging, root cause first. A long run is judged by the part worked out.
+
+    A `lesson` that runs like the run's own gives the notation, and is what the fixes start from.
+    """
     run.reach(affordable(run.lesson))
     if run.outcome == "converged":
         return []
     findings: list[Finding] = []
     with np.errstate(all="ignore"):
-        case = Case(run)
+        case = Case(run, lesson or run.lesson)
         for kind, (title, check) in _CHECKS.items():
             if (case.diverged and kind not in _AFTER_OVERFLOW) or (findings and kind in _LAST_RESORTS):
                 continue
@@ -85,6 +90,8 @@ def summary(run: Run) -> str:
     """What to say when there is no finding."""
     if run.outcome == "converged":
         return _("Nothing is wrong: the run converges in epoch {epoch}.").format(epoch=run.epochs)
+    if run.outcome is None:
+        return _("No known fault was found in the part of the run that is worked out so far.")
     if not run.lesson.training.tolerance:
         return _("No known fault was found. With a tolerance of 0, only an exact answer ends the run.")
     return _(

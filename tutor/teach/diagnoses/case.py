@@ -71,8 +71,8 @@ class Sample:
 class Case:
     """A run as far as it has got. Another thread may carry it on meanwhile."""
 
-    def __init__(self, run: Run) -> None:
-        self.run, self.lesson = run, run.lesson
+    def __init__(self, run: Run, lesson: Lesson) -> None:
+        self.run, self.lesson = run, lesson
         self.ended, self.diverged = run.outcome is not None, run.outcome == "diverged"
         self.done = run.done
         self.errors = run.errors[: self.done // run.patterns]
