@@ -1,0 +1,93 @@
+"""A run from end to end, in few enough points to draw."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from tutor.engine.machine import Machine
+from tutor.engine.run import Run
+from tutor.lesson.classes import Indices
+from tutor.lesson.fields import Floats
+from tutor.lesson.names import Name
+from tutor.teach.results import GoingOn, always, carry_on, mean_error
+
+POINTS = 300
+_CHEAP_REPLAY = 300_000_000  # weight updates: a few tenths of a second
+Measure = Callable[[Machine, GoingOn], Sequence[float]]
+
+
+def replay_cost(run: Run, presentations: int) -> int:
+    """Roughly, in weight updates. A presentation of the smallest network costs as much as 200."""
+    return presentations * (run.lesson.shape.weight_count + 200)
+
+
+def checkpoints(run: Run) -> list[int]:
+    """The counts of presentations whose weights can be had without replay."""
+    return [start for start, _stop in run.sections(run.done + 1)]
+
+
+def thinned(values: Floats, buckets: int = POINTS) -> Indices:
+    """The places worth drawing: both ends, and each bucket's lowest and highest, so that no spike is lost."""
+    if len(values) <= 2 * buckets:
+        return np.arange(len(values))
+    size = -(-len(values) // buckets)
+    starts = np.arange(0, len(values) - size + 1, size)
+    whole, rest = values[: len(starts) * size].reshape(-1, size), len(values) - size
+    tail = [0, rest + values[rest:].argmin(), rest + values[rest:].argmax(), len(values) - 1]
+    return np.unique(np.concatenate([starts + whole.argmin(axis=1), starts + whole.argmax(axis=1), tail]))
+
+
+class Samples:
+    """Measurements of the network along a run, which may still be growing.
+
+    A short run is replayed. A long one is measured at its checkpoints, so as not to train it a second time.
+    """
+
+    def __init__(self, run: Run, measure: Measure, closest: int = 1) -> None:
+        """Measurements are about `closest` presentations apart, or more."""
+        self.run, self._measure, self._closest = run, measure, closest
+        self._taken: dict[int, Sequence[float]] = {}
+
+    def take(self, going_on: GoingOn = always) -> tuple[Indices, Floats]:
+        """Counts of presentations, and a row of measurements after each."""
+        points, kept, machine = self._points(), checkpoints(self.run), None
+        for done in points:
+            if done not in self._taken:
+                carry_on(going_on)
+                if machine is None or machine.done < kept[bisect_right(kept, done) - 1]:
+                    machine = self.run.machine_at(done)
+                machine.run_to(done)
+                self._taken[done] = self._measure(machine, going_on)
+        self._taken = {done: self._taken[done] for done in points}
+        return np.array(points), np.array(list(self._taken.values()))
+
+    def _points(self) -> list[int]:
+        run, outcome = self.run, self.run.outcome
+        last = run.done - (outcome == "diverged")
+        if outcome and replay_cost(run, last) <= _CHEAP_REPLAY:
+            # Where there are many epochs, their ends show the trend without each pattern's tug.
+            unit = run.patterns if last > POINTS * run.patterns // 4 else self._closest
+            count = last // unit
+            # Closer together at the start, where a network changes fastest.
+            steps = np.arange(count + 1) if count <= POINTS else count * np.linspace(0, 1, POINTS) ** 1.5
+            return sorted({*(unit * int(step) for step in steps), last})
+        gap, points = max(self._closest, 2 ** (last // POINTS).bit_length()), [0]
+        for done in sorted({*self._taken, *checkpoints(run)}):
+            if done // gap > points[-1] // gap and done <= last:
+                points.append(done)
+        return sorted({*points, last}) if outcome else points
+
+
+def held_out_errors(run: Run) -> Samples:
+    data = run.lesson.data
+    x, t = data.x[data.held_out], data.t[data.held_out]
+    return Samples(run, lambda machine, going_on: [mean_error(machine, x, t, going_on)], run.patterns)
+
+
+def weight_history(run: Run, names: Sequence[Name]) -> Samples:
+    return Samples(run, lambda machine, _going_on: weights_of(machine, names))
+
+
+def weights_of(machine: Machine, names: Sequence[Name]) -> list[float]:
+    return [float(machine.memory[machine.layout.address(name)]) for name in names]

@@ -1,0 +1,89 @@
+"""A network's outputs over the plane of its inputs, and its error over the plane of two weights."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tutor.engine.machine import Machine
+from tutor.lesson.classes import Indices
+from tutor.lesson.fields import Floats
+from tutor.lesson.names import Name
+from tutor.teach.results import GoingOn, always, carry_on, in_parts, sample
+
+FARTHEST = 1e100
+"""Drawings keep within this, so that their own arithmetic cannot overflow."""
+_BISECTIONS = 5
+_MOST_PRODUCTS_A_SURFACE = 400_000_000
+
+
+def bounded(values: Floats) -> Floats:
+    return np.clip(np.nan_to_num(values, nan=FARTHEST), -FARTHEST, FARTHEST)
+
+
+def span(values: Floats, margin: float, least: float = 0) -> tuple[float, float]:
+    """A range that holds the values, with a share of their width, and at least `least`, on each side."""
+    low, high = (float(end) for end in bounded(np.array([values.min(), values.max()])))
+    room = max(least, margin * (high - low if high > low else max(1, abs(low)) * 4), abs(low) * 1e-9)
+    return low - room, high + room
+
+
+def grid(axes: Sequence[Floats]) -> Floats:
+    """Every combination of the axes' values, a row each, with the first axis changing fastest."""
+    return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, len(axes))
+
+
+def responses(machine: Machine, raw: Floats, names: Sequence[Name], going_on: GoingOn = always) -> Floats:
+    """The named values for rows of raw inputs."""
+    x = machine.lesson.data.input_scaling.apply(raw)
+    return in_parts(machine, len(x), lambda part: machine.recall(x[part], names), going_on)
+
+
+def borders(points: Floats, regions: Indices, classify: Callable[[Floats], Indices]) -> Floats:
+    """Where the class changes, as pairs of line ends. `points` are a square grid, with their `regions`."""
+    side = round(len(points) ** 0.5)
+    at = np.arange(len(points)).reshape(side, side)
+    corners = np.stack([at[:-1, :-1], at[:-1, 1:], at[1:, 1:], at[1:, :-1]], axis=-1).reshape(-1, 4)
+    following = np.roll(corners, -1, axis=1)
+    crossed = regions[corners] != regions[following]
+    if not crossed.any():
+        return np.empty((0, 2))
+    # Each edge is searched in one direction, so that neighbouring cells find the same point.
+    first, second = np.sort([corners[crossed], following[crossed]], axis=0)
+    near, far = points[first], points[second]
+    for _ in range(_BISECTIONS):
+        middle = (near + far) / 2
+        same = (classify(middle) == regions[first])[:, None]
+        near, far = np.where(same, middle, near), np.where(same, far, middle)
+    crossings = (near + far) / 2
+    counts = crossed.sum(axis=1)[crossed.any(axis=1)]
+    centres = np.add.reduceat(crossings, counts.cumsum() - counts) / counts[:, None]
+    return np.stack([crossings, centres.repeat(counts, axis=0)], axis=1).reshape(-1, 2)
+
+
+class Surface(NamedTuple):
+    """`errors[row, column]` is the mean E over `rows` training rows, at `ys[row]` and `xs[column]`."""
+
+    xs: Floats
+    ys: Floats
+    errors: Floats
+    rows: int
+
+
+def error_surface(
+    machine: Machine, pair: Sequence[Name], spans: Sequence[tuple[float, float]], going_on: GoingOn = always
+) -> Surface:
+    """Two weights vary, and the rest stay as `machine` has them. A large job takes a sample of the rows."""
+    data, weights = machine.lesson.data, machine.lesson.shape.weight_count
+    side = 33 if weights < 5_000 else 17 if weights < 200_000 else 9
+    rows = sample(data.training_rows, max(1, _MOST_PRODUCTS_A_SURFACE // (side * side * (weights + 200))))
+    x, t, probe = data.x[rows], data.t[rows], machine.copy()
+    xs, ys = (np.linspace(*ends, side) for ends in spans)
+    across, up = (machine.layout.address(name) for name in pair)
+    errors = np.empty((side, side, len(rows)))
+    for row, column in np.ndindex(side, side):
+        carry_on(going_on)
+        probe.memory[across], probe.memory[up] = xs[column], ys[row]
+        errors[row, column] = probe.errors(x, t)
+    with np.errstate(all="ignore"):
+        return Surface(xs, ys, errors.mean(axis=2), len(rows))

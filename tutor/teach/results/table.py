@@ -1,0 +1,104 @@
+"""The table of patterns, in words. A cell is made when it is asked for, so any number of rows will do."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from tutor.i18n import _
+from tutor.lesson.classes import NO_CLASS, UNDECIDED, bits
+from tutor.lesson.fields import Floats
+from tutor.lesson.model import Lesson
+from tutor.lesson.names import Name
+from tutor.sheet.notation import letter, number, symbol
+from tutor.teach.results import Examiner, Results
+
+_MOST_LISTED = 4
+_MOST_BITS = 32
+
+
+class Column(NamedTuple):
+    """`kind` is row, input, target, answer, output, bits or within."""
+
+    kind: str
+    heading: str
+    text: Callable[[Results, int], str]
+
+
+def input_names(lesson: Lesson) -> list[str]:
+    count, word = lesson.shape.layers[0], letter("input", lesson.display)
+    return list(lesson.data.input_names) or [
+        f"{word} {at}" if count > 1 else word for at in range(1, count + 1)
+    ]
+
+
+def output_names(lesson: Lesson) -> list[str]:
+    """What each output stands for: a class, a column of the data, or just its neuron."""
+    data, shape = lesson.data, lesson.shape
+    if names := data.classes if data.classes and data.coding == "one_hot" else data.target_names:
+        return list(names)
+    neurons = shape.real(shape.last)
+    if data.target_scaling.low is not None:  # with its scaling undone, it is no longer the neuron's oj
+        return [_("output {number}").format(number=j) for j in neurons]
+    return [str(symbol(Name("oj", (shape.last, j)), lesson.display)) for j in neurons]
+
+
+def listed(values: Floats, lesson: Lesson, most: int = _MOST_LISTED) -> str:
+    texts = [number(value, lesson.display) for value in values[:most].tolist()] + ["…"] * (len(values) > most)
+    return ("; " if lesson.display.decimal_comma else ", ").join(texts)
+
+
+def unscaled(outputs: Floats, lesson: Lesson) -> Floats:
+    with np.errstate(all="ignore"):
+        return lesson.data.target_scaling.undo(outputs)
+
+
+def bits_text(outputs: Floats, lesson: Lesson) -> str:
+    found = bits(outputs[:_MOST_BITS], lesson.training).tolist()
+    if found == [UNDECIDED]:
+        return _("undecided")
+    return "".join("?" if bit == UNDECIDED else str(bit) for bit in found) + "…" * (len(outputs) > _MOST_BITS)
+
+
+def class_text(examiner: Examiner, index: int) -> str:
+    return _("no class") if index == NO_CLASS else examiner.classes[index]
+
+
+def pattern_columns(examiner: Examiner) -> list[Column]:
+    """Several outputs come last, so that the verdicts are seen without scrolling."""
+    lesson, data = examiner.lesson, examiner.data
+    held_out, names = set(data.held_out.tolist()), output_names(lesson)
+
+    def row_text(_results: Results, row: int) -> str:
+        return _("{row} test").format(row=row + 1) if row in held_out else str(row + 1)
+
+    def target_text(_results: Results, row: int) -> str:
+        if data.classes:
+            name = class_text(examiner, examiner.wanted[row])
+            return f"{name} ({bits_text(data.t[row], lesson)})" if data.coding == "binary" else name
+        if len(names) > 1 and np.isin(data.targets[row], (0, 1)).all() and examiner.has_bits:
+            return bits_text(data.t[row], lesson)
+        return listed(data.targets[row], lesson)
+
+    def output(at: int) -> Column:
+        return Column(
+            "output",
+            names[at] if len(names) > 1 else _("output"),
+            lambda results, row: number(float(unscaled(results.outputs[row], lesson)[at]), lesson.display),
+        )
+
+    columns = [
+        Column("row", _("pattern"), row_text),
+        Column("input", _("input"), lambda _results, row: listed(data.inputs[row], lesson)),
+        Column("target", _("target"), target_text),
+    ]
+    verdicts = []
+    if data.classes:
+        verdicts.append(Column("answer", _("answer"), lambda r, row: class_text(examiner, r.answers[row])))
+    if examiner.has_bits:
+        verdicts.append(Column("bits", _("bits"), lambda r, row: bits_text(r.outputs[row], lesson)))
+    verdicts.append(
+        Column("within", _("within tolerance"), lambda r, row: _("yes") if r.within[row] else _("no"))
+    )
+    outputs = [output(at) for at in range(len(names))]
+    return columns + (outputs + verdicts if len(outputs) == 1 else verdicts + outputs)
