@@ -1,7 +1,10 @@
 """Reading and writing users' files, with failures told in plain words."""
 
+import csv
+import io
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from tutor import limits
@@ -51,6 +54,24 @@ def write_file(path: Path, content: str | bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise TutorError(_("cannot be written ({why})").format(why=_reason(error)), file=path) from error
+
+
+def table_text(rows: Iterable[Iterable[object]], separator: str, decimal_comma: bool = False) -> str:
+    """Rows for a spreadsheet, which must not take anybody's text for a formula. None is an empty cell."""
+
+    def written(cell: object) -> object:
+        if isinstance(cell, float):
+            return repr(float(cell)).removesuffix(".0").replace(".", "," if decimal_comma else ".")
+        return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
+
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(map(written, row) for row in rows)
+    return text.getvalue()
+
+
+def write_table(path: Path, rows: Iterable[Iterable[object]], decimal_comma: bool = False) -> None:
+    """CSV that Excel opens: with a byte order mark, and with semicolons where commas mark decimals."""
+    write_file(path, table_text(rows, ";" if decimal_comma else ",", decimal_comma).encode("utf-8-sig"))
 
 
 def _reason(error: OSError) -> str:
