@@ -111,7 +111,11 @@ class Data(Section):
 
     @cached_property
     def input_scaling(self) -> Scaling:
-        return Scaling.fit(self.inputs[self.training_rows]) if self.scale else Scaling()
+        """Bits stay as they are: by its column's range, a pixel that is always on would go to 0."""
+        if not self.scale:
+            return Scaling()
+        rows = self.inputs[self.training_rows]
+        return Scaling() if ((rows == 0) | (rows == 1)).all() else Scaling.fit(rows)
 
     @cached_property
     def target_scaling(self) -> Scaling:

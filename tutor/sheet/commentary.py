@@ -97,7 +97,7 @@ def _sentence(sheet: Sheet, name: Name) -> str:
     match name:
         case ("net" | "oj", (l, j)) if shape.is_bias(l, j):
             return _("Neuron {neuron} is a bias neuron: no link leads into it, and its value never changes.")
-        case ("net", (1, _j)) if lesson.data.scale:
+        case ("net", (1, _j)) if lesson.data.input_scaling.low is not None:
             return _("Input neuron {neuron} takes its number from the pattern, scaled by its column’s range.")
         case ("net", (1, _j)):
             return _("Input neuron {neuron} takes its number straight from the pattern.")
