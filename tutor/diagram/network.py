@@ -239,7 +239,8 @@ class _Drawing:
         if self.sheet.presentation.pending:
             return
         data, row, display = self.lesson.data, self.sheet.presentation.row, self.lesson.display
-        for l, kind, values, side in ((1, "input", data.inputs, -1), (self.shape.last, "target", data.t, 1)):
+        ends = ((1, "input", data.inputs, -1), (self.shape.last, "target", data.t, 1))
+        for l, kind, values, side in ends[: 1 + self.scene.targets]:
             column = self.geometry.columns[l]
             for at, j in enumerate(column.real if column.detail != "grid" else ()):
                 body = column.neuron(j)

@@ -26,6 +26,8 @@ class Scene:
     hints: bool = True
     lit: tuple[Name, ...] | None = None
     texts: Mapping[Name, str] = field(default_factory=dict)
+    targets: bool = True
+    """False for an input that is only being tried, and so has none."""
 
     @cached_property
     def name(self) -> Name:
