@@ -14,7 +14,7 @@ from tutor.sheet.notation import letter, number, symbol
 from tutor.teach.results import Examiner, Results
 
 _MOST_LISTED = 4
-_MOST_BITS = 32
+MOST_BITS = 32
 
 
 class Column(NamedTuple):
@@ -54,10 +54,10 @@ def unscaled(outputs: Floats, lesson: Lesson) -> Floats:
 
 
 def bits_text(outputs: Floats, lesson: Lesson) -> str:
-    found = bits(outputs[:_MOST_BITS], lesson.training).tolist()
+    found = bits(outputs[:MOST_BITS], lesson.training).tolist()
     if found == [UNDECIDED]:
         return _("undecided")
-    return "".join("?" if bit == UNDECIDED else str(bit) for bit in found) + "…" * (len(outputs) > _MOST_BITS)
+    return "".join("?" if bit == UNDECIDED else str(bit) for bit in found) + "…" * (len(outputs) > MOST_BITS)
 
 
 def class_text(examiner: Examiner, index: int) -> str:
@@ -80,10 +80,15 @@ def pattern_columns(examiner: Examiner) -> list[Column]:
             return bits_text(data.t[row], lesson)
         return listed(data.targets[row], lesson)
 
+    def heading(at: int) -> str:
+        if (data.classes and data.coding == "one_hot") or (data.target_names and len(names) > 1):
+            return _("output “{name}”").format(name=names[at][:24])
+        return names[at] if len(names) > 1 else _("output")
+
     def output(at: int) -> Column:
         return Column(
             "output",
-            names[at] if len(names) > 1 else _("output"),
+            heading(at),
             lambda results, row: number(float(unscaled(results.outputs[row], lesson)[at]), lesson.display),
         )
 
@@ -102,3 +107,25 @@ def pattern_columns(examiner: Examiner) -> list[Column]:
     )
     outputs = [output(at) for at in range(len(names))]
     return columns + (outputs + verdicts if len(outputs) == 1 else verdicts + outputs)
+
+
+def answer_text(examiner: Examiner, outputs: Floats) -> str:
+    """One row of outputs as its class, or as numbers in the targets' own units."""
+    if examiner.classes:
+        found = int(examiner.classify(outputs[None])[0])
+        return _("No class") if found == NO_CLASS else _("Class {name}").format(name=examiner.classes[found])
+    return listed(unscaled(outputs, examiner.lesson), examiner.lesson, 3)
+
+
+def unscaling_text(lesson: Lesson, outputs: Floats) -> str:
+    """How the first output goes back to its target's units, in digits enough for a calculator."""
+    scaling = lesson.data.target_scaling
+    if scaling.low is None or scaling.high is None:
+        return ""
+    low, high = (number(float(end[0]), lesson.display, 12) for end in (scaling.low, scaling.high))
+    low = f"({low})" if scaling.low[0] < 0 else low
+    output, result = (
+        number(float(outputs[0]), lesson.display, 8),
+        listed(unscaled(outputs, lesson)[:1], lesson),
+    )
+    return _("Scaling undone: {sum}").format(sum=f"{output} · ({high} − {low}) + {low} = {result}")

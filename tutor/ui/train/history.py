@@ -1,0 +1,175 @@
+"""The error and the weights over the whole run."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtWidgets import QCheckBox
+
+from tutor.engine.run import Run
+from tutor.i18n import _
+from tutor.lesson.classes import Indices
+from tutor.lesson.fields import Floats
+from tutor.sheet.notation import number, symbol
+from tutor.teach.results import Examiner, GoingOn
+from tutor.teach.results.curves import Samples, held_out_errors, thinned, weight_history, weights_of
+from tutor.teach.results.maps import FARTHEST, bounded, span
+from tutor.ui import theme
+from tutor.ui.document import Document
+from tutor.ui.train.charts import TimeChart, WeightChoice, series_colour, some_weights
+from tutor.ui.train.controls import Figures, steady
+from tutor.ui.train.panes import Follower, Moment, Pane
+from tutor.ui.widgets import column, label, row
+
+BETWEEN_CURVES = 0.15  # seconds, while the run grows
+_MOST_WEIGHTS = 16
+_WIDE_RANGE = 1000
+Curve = tuple[Floats, Floats]
+
+
+def extent(run: Run) -> tuple[Run, int, str | None]:
+    """Whatever is drawn from a whole run is out of date when this changes."""
+    return run, run.done, run.outcome
+
+
+class ErrorPane(Pane):
+    def __init__(self, document: Document, examiner: Examiner) -> None:
+        super().__init__(document, examiner)
+        self.figures = Figures(examiner)
+        self.chart = TimeChart(_("mean error"), document)
+        self.lines = [self.chart.curve(theme.palette.sigm, still=True)]
+        if len(examiner.data.held_out):
+            self.lines.append(self.chart.curve(theme.palette.net, dashed=True, still=True))
+            self.chart.show_key(
+                [("━━", theme.palette.sigm, _("training")), ("╍╍", theme.palette.net, _("test"))]
+            )
+        self._dot = pg.ScatterPlotItem(pen=None, brush=theme.palette.sigm)
+        self.chart.addItem(self._dot)
+        self._log = QCheckBox(_("log scale"))
+        self._log.clicked.connect(self._scale_chosen)
+        self._curves: list[Curve] = []
+        self._tests: Samples | None = None
+        self._follower = Follower(self, document, self._show, BETWEEN_CURVES)
+        self.setLayout(column(row((self.figures, 1), column(self._log, None)), (self.chart, 1), spacing=2))
+
+    def follow(self, moment: Moment) -> None:
+        run = moment.run
+        if self._tests is None or self._tests.run is not run:
+            self._follower.drop()
+            self._tests = held_out_errors(run)
+        tests = self._tests
+
+        def work(going_on: GoingOn) -> list[Curve]:
+            errors = run.errors
+            kept = thinned(errors)
+            curves = [(kept + 1.0, errors[kept])]
+            if len(run.lesson.data.held_out):
+                points, values = tests.take(going_on)
+                curves.append((points / run.patterns, values[:, 0]))
+            return curves
+
+        self._follower.ask(extent(run), work)
+        self.chart.mark(moment.epochs, 2 * run.epochs + 1)
+
+    def _scale_chosen(self, logarithmic: bool) -> None:
+        self.remember("log", logarithmic)
+        self._show(self._curves)
+
+    def _show(self, curves: list[Curve]) -> None:
+        self._curves = curves
+        every = bounded(np.concatenate([[], *(errors for _epochs, errors in curves)]))
+        positive = every[every > 0] if (every > 0).any() else np.ones(1)
+        floor = max(positive.min(), 1 / FARTHEST)
+        log = self.chart.logarithmic = self.recalled("log", bool(positive.max() > _WIDE_RANGE * floor))
+        self._log.setChecked(log)
+
+        def heights(errors: Floats) -> Floats:
+            return np.log10(np.maximum(bounded(errors), floor)) if log else bounded(errors)
+
+        for line, (epochs, errors) in zip(self.lines, curves, strict=False):
+            line.setData(epochs, heights(errors))
+        lone = curves[0] if curves and len(curves[0][0]) == 1 else (np.empty(0), np.empty(0))
+        self._dot.setData(lone[0], heights(lone[1]))
+        self.chart.setRange(
+            xRange=(0, max(1, self.document.run.epochs) * 1.005),
+            yRange=span(heights(positive), 0.05) if log else (0, 1.05 * max(positive.max(), floor)),
+            padding=0,
+        )
+
+
+class WeightsPane(Pane):
+    def __init__(self, document: Document, examiner: Examiner) -> None:
+        super().__init__(document, examiner)
+        shape = self.lesson.shape
+        self._usual = some_weights(shape, _MOST_WEIGHTS)
+        self.choice = WeightChoice(
+            self, _("The weight to pick out"), self.recalled("weight", self._usual[-1])
+        )
+        self.choice.picked.connect(self._picked)
+        self.value = steady(label(look="strong"))
+        self.chart = TimeChart(_("weight"), document)
+        self.lines: list[Any] = []
+        self._tags: list[Any] = []
+        self._moment: Moment | None = None
+        self._samples: Samples | None = None
+        self._follower = Follower(self, document, self._show, BETWEEN_CURVES)
+        note = _("{count} of {all} weights. Type the name of any other.")
+        some = note.format(count=len(self._usual), all=shape.weight_count)
+        hint = label(some if len(self._usual) < shape.weight_count else "", "muted", wrap=True)
+        self.setLayout(column(row(self.choice, (self.value, 1), (hint, 2)), (self.chart, 1), margin=6))
+
+    def _picked(self) -> None:
+        self.remember("weight", self.choice.weight)
+        self._samples = None
+        if self._moment:
+            self.follow(self._moment)
+
+    def follow(self, moment: Moment) -> None:
+        self._moment, run = moment, moment.run
+        if self._samples is None or self._samples.run is not run:
+            self._follower.drop()
+            self.names = list(dict.fromkeys([*self._usual, self.choice.weight]))
+            self._samples = weight_history(run, self.names)
+        self._follower.ask(extent(run), self._samples.take)
+        self.chart.mark(moment.epochs, run.done / run.patterns * 1.004)
+        (value,) = weights_of(moment.machine, [self.choice.weight])
+        self.value.setText(f"= {number(value, self.lesson.display)}")
+
+    def _show(self, taken: tuple[Indices, Floats]) -> None:
+        epochs, weights = taken[0] / self.document.run.patterns, bounded(taken[1])
+        last, (low, high) = max(epochs[-1], 1e-3), span(weights, 0.06)
+        for item in (*self.lines, *self._tags):
+            self.chart.removeItem(item)
+        self.lines, self._tags = [], []
+        for at, height in enumerate(_apart(weights[-1], low, high)):
+            name, colour = self.names[at], series_colour(at)
+            picked = name == self.choice.weight
+            self.lines.append(self.chart.curve(colour, 3.2 if picked else 1, still=True))
+            self.lines[-1].setData(epochs, weights[:, at])
+            tag = pg.TextItem(str(symbol(name, self.lesson.display)), colour, anchor=(0, 0.5))
+            tag.setFont(theme.font(theme.px(11), picked))
+            tag.setPos(last * 1.004, height)
+            self.chart.addItem(tag)
+            self._tags.append(tag)
+        self._ranges = last, (low, high)
+        self._fit()
+
+    def _fit(self) -> None:
+        """Leave room at the right for the names."""
+        last, heights = self._ranges
+        names = max(tag.boundingRect().width() for tag in self._tags) + theme.px(4)
+        width = max(2 * names, self.width() - theme.px(84))
+        self.chart.setRange(xRange=(0, last * width / (width - names)), yRange=heights, padding=0)
+
+    def resizeEvent(self, event: object) -> None:
+        if self._tags:
+            self._fit()
+
+
+def _apart(heights: Floats, low: float, high: float) -> Floats:
+    """The heights, in the same order, moved far enough apart for a line of text at each."""
+    gap, order = (high - low) / (_MOST_WEIGHTS + 11), heights.argsort()
+    ladder = gap * np.arange(len(heights))
+    rungs = heights[order] - ladder
+    middle = (np.maximum.accumulate(rungs) + np.minimum.accumulate(rungs[::-1])[::-1]) / 2
+    return np.asarray((np.clip(middle, low + gap / 2, high - gap / 2 - ladder[-1]) + ladder)[order.argsort()])
