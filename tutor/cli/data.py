@@ -7,7 +7,6 @@ from tutor.i18n import _
 from tutor.lesson.classes import decode
 from tutor.lesson.data import Choices, Reading, read_data
 from tutor.lesson.data.table import excerpt
-from tutor.lesson.model import Data
 
 _ROWS, _COLUMNS, _GLYPHS = 5, 12, 8
 
@@ -22,7 +21,7 @@ def run(args: argparse.Namespace) -> int:
     summary = _("Patterns: {rows}. Inputs: {inputs}. Outputs: {outputs}.")
     print(summary.format(rows=rows, inputs=inputs, outputs=outputs))
     print_table([note] for note in reading.notes)
-    found = decode(Data.model_construct(**reading.data_keys()), reading.targets) if reading.classes else None
+    found = decode(reading.data, reading.targets) if reading.classes else None
     print()
     if reading.glyph and found is not None:
         _print_glyphs(reading, [reading.classes[index] for index in found[:_GLYPHS]])

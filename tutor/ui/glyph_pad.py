@@ -12,7 +12,7 @@ from tutor.i18n import _
 from tutor.lesson.fields import Floats
 from tutor.ui import theme
 
-_MOVES: dict[int, tuple[int, int]] = {
+MOVES: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Up: (0, -1),
@@ -32,7 +32,7 @@ class GlyphPad(QWidget):
 
     edited = Signal()
     """The user has changed a pixel. Setting `values` does not emit it."""
-    stroke_began = Signal()
+    stroke_ended = Signal()
 
     def __init__(self, width: int, height: int) -> None:
         super().__init__()
@@ -65,8 +65,8 @@ class GlyphPad(QWidget):
         self.update()
 
     def clear(self) -> None:
-        self.stroke_began.emit()
         self._fill(np.s_[:], np.s_[:], self.paper)
+        self.stroke_ended.emit()
 
     def cell_area(self, x: int, y: int) -> QRectF:
         """Where a pixel stands, counted from 0."""
@@ -102,7 +102,6 @@ class GlyphPad(QWidget):
         if 0 <= x < self.columns and 0 <= y < self.rows:
             value = self.paper if event.button() == Qt.MouseButton.RightButton else self._opposite(x, y)
             self._stroke = (x, y), value
-            self.stroke_began.emit()
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -117,24 +116,26 @@ class GlyphPad(QWidget):
                 self._fill(line[:, 0], line[:, 1], value)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._stroke = None
+        if self._stroke:
+            self._stroke = None
+            self.stroke_ended.emit()
 
     def event(self, event: QEvent) -> bool:
         """Keep the arrows and Space from the window's shortcuts."""
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            event.setAccepted(event.key() in (*_MOVES, Qt.Key.Key_Space))
+            event.setAccepted(event.key() in (*MOVES, Qt.Key.Key_Space))
             return event.isAccepted()
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         x, y = self._cursor
-        if event.key() in _MOVES:
-            across, down = _MOVES[event.key()]
+        if event.key() in MOVES:
+            across, down = MOVES[event.key()]
             self._cursor = min(max(x + across, 0), self.columns - 1), min(max(y + down, 0), self.rows - 1)
             self.update()
         elif event.key() == Qt.Key.Key_Space:
-            self.stroke_began.emit()
             self._fill(x, y, self._opposite(x, y))
+            self.stroke_ended.emit()
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.clear()
         else:

@@ -13,23 +13,29 @@ _USUAL_SHARE = 0.2
 _ENOUGH_ROWS = 50
 
 
-def with_rows_held_out(reading: Reading, share: float | None) -> Reading:
+def rows_to_hold_out(data: Data, share: float) -> tuple[int, ...]:
     """The same share of each class, and the same rows every time. Each class keeps a row to train on."""
+    rows = len(data.inputs)
+    groups = classes.decode(data, data.t) if classes.labels(data) else np.zeros(rows, dtype=np.int64)
+    order = np.lexsort((np.asarray(np.random.PCG64(1).random_raw(rows)), groups))
+    members = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+    held = np.concatenate([group[: min(round(share * len(group)), len(group) - 1)] for group in members])
+    return tuple((np.sort(held) + 1).tolist())
+
+
+def held_out_note(count: int) -> str:
+    if not count:
+        return _("No rows are held out: each class has too few.")
+    note = ngettext("{count} row is held out for testing.", "{count} rows are held out for testing.", count)
+    return note.format(count=count)
+
+
+def with_rows_held_out(reading: Reading, share: float | None) -> Reading:
     rows, width = reading.inputs.shape
     if share is None:
         truth_table = rows == 2**width and len(np.unique(reading.inputs)) == 2
         share = _USUAL_SHARE if rows >= _ENOUGH_ROWS and not truth_table else 0
     if not share:
         return reading
-    data = Data.model_construct(**reading.data_keys())
-    groups = classes.decode(data, data.targets) if classes.labels(data) else np.zeros(rows, dtype=np.int64)
-    order = np.lexsort((np.asarray(np.random.PCG64(1).random_raw(rows)), groups))
-    members = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
-    held = np.concatenate([group[: min(round(share * len(group)), len(group) - 1)] for group in members])
-    note = _("No rows are held out: each class has too few.")
-    if len(held):
-        note = ngettext(
-            "{count} row is held out for testing.", "{count} rows are held out for testing.", len(held)
-        )
-    test_rows = tuple((np.sort(held) + 1).tolist())
-    return replace(reading, test_rows=test_rows, notes=(*reading.notes, note.format(count=len(held))))
+    test_rows = rows_to_hold_out(reading.data, share)
+    return replace(reading, test_rows=test_rows, notes=(*reading.notes, held_out_note(len(test_rows))))

@@ -13,6 +13,7 @@ from tutor.i18n import _
 from tutor.lesson import classes
 from tutor.lesson.data.reading import Choices, Reading
 from tutor.lesson.data.sources import read_data
+from tutor.lesson.fields import Floats
 from tutor.lesson.model import Data, Lesson
 from tutor.lesson.problems import did_you_mean, explain_invalid
 
@@ -20,34 +21,42 @@ _WORK = 1_500_000_000  # weight corrections in a run: a few seconds' worth
 _NEURON_COST = 20  # an activation takes about as long as this many corrections
 
 
-def lesson_from_reading(reading: Reading, title: str | None = None) -> Lesson:
-    """One hidden layer, sized and paced to learn this data within seconds."""
-    (rows, inputs), outputs = reading.inputs.shape, reading.targets.shape[1]
-    bit_inputs, bit_targets = (bool(np.isin(t, (0, 1)).all()) for t in (reading.inputs, reading.targets))
-    smooth = not bit_targets and len(np.unique(reading.targets)) > 2
+def suited_settings(data: Data) -> dict[str, dict[str, Any]]:
+    """Keys of `[network]` and `[training]`: one hidden layer, sized and paced to learn within seconds."""
+    (rows, inputs), outputs = data.inputs.shape, data.targets.shape[1]
+    smooth = not _are_bits(data.targets) and len(np.unique(data.targets)) > 2
     hidden = max(8 if smooth or rows > 8 else 4, round(1.5 * (inputs * outputs) ** 0.5))
     hidden = max(1, min(hidden, 32, limits.WEIGHTS // (inputs + outputs + 2) - 1))
-    epoch_work = (rows - len(reading.test_rows)) * (
+    epoch_work = max(1, rows - len(data.test_rows)) * (
         hidden * (inputs + outputs) + _NEURON_COST * (hidden + outputs)
     )
     # Measured data never comes wholly within tolerance, and past this it only fits the noise.
-    enough = 1_000 if reading.test_rows and not smooth else 10_000
-    return Lesson.of(
-        {
-            "title": reading.title if title is None else title,
-            "network": {
-                "layers": (inputs, hidden, outputs),
-                "activations": ("tanh", "linear") if smooth else ("sigmoid", "sigmoid"),
-            },
-            "training": {
-                "rate": (0.02 if inputs <= 30 else 0.002) if smooth else 0.3 if inputs <= 100 else 0.1,
-                "tolerance": 0.02 if smooth else 0.1,
-                "shuffle": rows > 8,
-                "max_epochs": max(3, min(enough, int(float(f"{_WORK / epoch_work:.1g}")))),
-            },
-            "data": reading.data_keys() | {"scale": not (bit_inputs and bit_targets)},
-        }
-    )
+    enough = 1_000 if data.test_rows and not smooth else 10_000
+    return {
+        "network": {
+            "layers": (inputs, hidden, outputs),
+            "activations": ("tanh", "linear") if smooth else ("sigmoid", "sigmoid"),
+        },
+        "training": {
+            "rate": (0.02 if inputs <= 30 else 0.002) if smooth else 0.3 if inputs <= 100 else 0.1,
+            "tolerance": 0.02 if smooth else 0.1,
+            "shuffle": rows > 8,
+            "max_epochs": max(3, min(enough, int(float(f"{_WORK / epoch_work:.1g}")))),
+        },
+    }
+
+
+def _are_bits(table: Floats) -> bool:
+    return bool(((table == 0) | (table == 1)).all())
+
+
+def lesson_from_reading(reading: Reading, title: str | None = None) -> Lesson:
+    scale = not (_are_bits(reading.inputs) and _are_bits(reading.targets))
+    content = {
+        "title": reading.title if title is None else title,
+        "data": reading.data_keys() | {"scale": scale},
+    }
+    return Lesson.of(content | suited_settings(reading.data))
 
 
 def lesson_from_data(paths: Sequence[Path]) -> Lesson:
@@ -94,6 +103,6 @@ def _in_order(reading: Reading, order: list[str]) -> Any:
     if sorted(order) != sorted(reading.classes):
         cause = _("should list the file’s classes, which are: {names}")
         raise TutorError(cause.format(names=", ".join(reading.classes[:30])), "data.classes")
-    found = classes.decode(Data.model_construct(**reading.data_keys()), reading.targets)
+    found = classes.decode(reading.data, reading.targets)
     places = np.array([order.index(name) for name in reading.classes])
     return classes.encode(places[found], len(order), reading.coding)

@@ -83,3 +83,8 @@ class Reading:
     def data_keys(self) -> dict[str, Any]:
         """The keys of a lesson's `[data]` that this reading gives: all but `scale`."""
         return {key: getattr(self, key) for key in Data.model_fields if hasattr(self, key)}
+
+    @property
+    def data(self) -> Data:
+        """The patterns as a lesson holds them, unchecked and unscaled."""
+        return Data.model_construct(**self.data_keys())

@@ -1,0 +1,20 @@
+import pytest
+from driving import pump
+
+from tutor.ui.data.dialogs import edit_patterns
+
+
+@pytest.fixture
+def editor(window):
+    """Open the pattern editor over the real window, on one of its pages."""
+
+    def make(lesson="xor", page=None, **options):
+        opened = window(lesson, **options)
+        dialog = edit_patterns(opened.document, opened)
+        dialog.activateWindow()
+        if page:
+            dialog.show_page(page)
+        pump()
+        return dialog
+
+    return make
