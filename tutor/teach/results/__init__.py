@@ -88,8 +88,12 @@ class Examiner:
     def __init__(self, lesson: Lesson) -> None:
         self.lesson, self.data = lesson, lesson.data
         self.classes = labels(self.data)
-        self.has_bits = self.data.target_scaling.low is None and bool(
-            (bits(self.data.t, lesson.training) != UNDECIDED).all()
+        low, high = self.data.t.min(), self.data.t.max()
+        self.has_bits = bool(
+            self.data.target_scaling.low is None
+            and max(abs(low), abs(high)) <= 1
+            and ((self.data.t == low) | (self.data.t == high)).all()
+            and UNDECIDED not in bits(np.array([low, high]), lesson.training)
         )
         """Whether the targets are bits, so that reading the outputs as bits means something."""
         self.wanted = self.classify(self.data.t)
@@ -109,7 +113,7 @@ class Examiner:
             return Score(len(rows), float(errors[rows].mean()), int(within[rows].sum()), named)
 
         with np.errstate(all="ignore"):
-            within = (abs(data.t - outputs) <= machine.lesson.training.tolerance).all(axis=1)
+            within = abs(data.t - outputs).max(axis=1) <= machine.lesson.training.tolerance
             test = score(data.held_out) if len(data.held_out) else None
             return Results(outputs, within, self.wanted, answers, score(data.training_rows), test)
 

@@ -21,6 +21,13 @@ def bounded(values: Floats) -> Floats:
     return np.clip(np.nan_to_num(values, nan=FARTHEST), -FARTHEST, FARTHEST)
 
 
+def drawable(points: Indices, values: Floats) -> tuple[Indices, Floats]:
+    """A curve as far as it can be drawn: flattening it at FARTHEST would show it settling down."""
+    kept = abs(values).max(axis=1) < FARTHEST
+    kept[0] = True
+    return points[kept], bounded(values[kept])
+
+
 def span(values: Floats, margin: float, least: float = 0) -> tuple[float, float]:
     """A range that holds the values, with a share of their width, and at least `least`, on each side."""
     low, high = (float(end) for end in bounded(np.array([values.min(), values.max()])))

@@ -40,13 +40,13 @@ class Noise:
         return np.where(ranges > 0, ranges, 1.0)
 
     def flips(self, level: int) -> int:
-        return (level * self._data.inputs.shape[1] + 50) // 100
+        return (level * len(self._data.inputs[0]) + 50) // 100
 
     def draw(self, rows: int, seed: int) -> Floats:
         """The luck of `rows` trials, for `spoil`. Raw bits stay the same between numpy's releases."""
         raw = np.random.PCG64(seed).random_raw((2, rows, self._data.inputs.shape[1]))
         if self._data.glyph:
-            return raw[0].argsort(axis=1).astype(np.float64)
+            return np.asarray(raw[0].argsort(axis=1), dtype=np.float64)
         radius, angle = ((raw >> np.uint64(11)) + 0.5) / 2**53
         return np.asarray(np.sqrt(-2 * np.log(radius)) * np.cos(2 * np.pi * angle))
 

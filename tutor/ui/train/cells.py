@@ -1,7 +1,7 @@
 """A read-only table whose cells are made as they come into view, and which copies into a spreadsheet."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -33,7 +33,7 @@ class Cells(NamedTuple):
     headings: Sequence[str]
     rows: int
     text: Callable[[int, int], str]
-    looks: dict[int, Callable[[int, int], Any]]
+    looks: Mapping[int, Callable[[int, int], Any]]
 
 
 class _Model(QAbstractTableModel):

@@ -1,6 +1,7 @@
 """Pieces of the Train screen's plots."""
 
 from collections.abc import Iterable
+from decimal import Context, Decimal
 from html import escape
 from typing import Any
 
@@ -53,11 +54,10 @@ class Chart(Plot):
         self.getPlotItem().layout.setContentsMargins(0, theme.px(6), theme.px(14), 0)
 
     def _ticks(self, values: Iterable[float], powers: bool = False) -> list[str]:
-        texts = (f"{10**value:.2g}" if powers else f"{value:.8g}" for value in values)
-        return [
-            dressed(text.replace("e+", "e").replace("e0", "e").replace("e-0", "e-"), self._display)
-            for text in texts
-        ]
+        numbers = (Decimal(10) ** Decimal(value) if powers else Decimal(f"{value:.8g}") for value in values)
+        rounded = (Context(prec=2 if powers else 8).normalize(number) for number in numbers)
+        texts = (f"{n:f}" if -5 <= n.adjusted() < 7 else f"{n:e}".replace("+", "") for n in rounded)
+        return [dressed(text, self._display) for text in texts]
 
     def show_key(self, entries: Iterable[tuple[str, str, str]]) -> None:
         """Each entry is a mark, its colour, and what it stands for."""

@@ -25,6 +25,7 @@ class Controls(View):
         super().__init__(document, ("moved", "run_grew"))
         self.player = player = Player(document, self)
         player.changed.connect(self.refresh)
+        self._strayed = False
         self._texts = f"▶  {_('Train')}", f"❚❚  {_('Pause')}"
         self._train = button(self._texts[0], self.toggle, "primary", _("Watch the network learn (Space)"))
         self._train.setMinimumWidth(max(map(self.fontMetrics().horizontalAdvance, self._texts)) + px(56))
@@ -50,6 +51,10 @@ class Controls(View):
         else:
             self.player.play()
 
+    def show_results(self, results: Results) -> None:
+        self._strayed = results.training.within < results.training.rows
+        self.refresh()
+
     def refresh(self) -> None:
         document, run, playing = self.document, self.document.run, self.player.playing
         ended = document.ready and document.at_end
@@ -71,6 +76,11 @@ class Controls(View):
                 "The run overflows in epoch {epoch}. Try a smaller rate or momentum, or scale the data."
             )
             return sentence.format(epoch=run.epochs)
+        if ended and run.outcome == "converged" and self._strayed:
+            return _(
+                "The run converges in epoch {epoch}: each pattern was within tolerance at its turn. "
+                "The last corrections have since moved some outside."
+            ).format(epoch=run.epochs)
         if ended:
             return _("The run {outcome}.").format(outcome=outcome_text(run.outcome, run.epochs))
         if not (done or playing):
@@ -100,7 +110,9 @@ class Figures(QWidget):
         headings = {"error": _("error now"), "within": _("within tolerance")}
         headings |= {"right": _("right class")} if examiner.classes else {}
         sets = {"training": _("training")} | ({"test": _("test")} if len(examiner.data.held_out) else {})
-        grid = QGridLayout(self, horizontalSpacing=px(12), verticalSpacing=px(1))
+        grid = QGridLayout(self)
+        grid.setHorizontalSpacing(px(12))
+        grid.setVerticalSpacing(px(1))
         grid.setContentsMargins(px(4), 0, 0, 0)
         self.cells: dict[tuple[str, str], QLabel] = {}
         for across, (figure, heading) in enumerate(headings.items(), 1):

@@ -13,7 +13,7 @@ from tutor.lesson.fields import Floats
 from tutor.sheet.notation import number, symbol
 from tutor.teach.results import Examiner, GoingOn
 from tutor.teach.results.curves import Samples, held_out_errors, thinned, weight_history, weights_of
-from tutor.teach.results.maps import FARTHEST, bounded, span
+from tutor.teach.results.maps import FARTHEST, drawable, span
 from tutor.ui import theme
 from tutor.ui.document import Document
 from tutor.ui.train.charts import TimeChart, WeightChoice, series_colour, some_weights
@@ -62,7 +62,7 @@ class ErrorPane(Pane):
         def work(going_on: GoingOn) -> list[Curve]:
             errors = run.errors
             kept = thinned(errors)
-            curves = [(kept + 1.0, errors[kept])]
+            curves = [(kept.astype(np.float64) + 1, errors[kept])]
             if len(run.lesson.data.held_out):
                 points, values = tests.take(going_on)
                 curves.append((points / run.patterns, values[:, 0]))
@@ -77,14 +77,17 @@ class ErrorPane(Pane):
 
     def _show(self, curves: list[Curve]) -> None:
         self._curves = curves
-        every = bounded(np.concatenate([[], *(errors for _epochs, errors in curves)]))
-        positive = every[every > 0] if (every > 0).any() else np.ones(1)
-        floor = max(positive.min(), 1 / FARTHEST)
-        log = self.chart.logarithmic = self.recalled("log", bool(positive.max() > _WIDE_RANGE * floor))
+        every = np.concatenate([[], *(errors for _epochs, errors in curves)])
+        positive = every[(every > 0) & np.isfinite(every)]
+        floor, top = (positive.min(), positive.max()) if len(positive) else (0.1, 1.0)
+        log = self.chart.logarithmic = self.recalled("log", bool(top / _WIDE_RANGE > floor))
         self._log.setChecked(log)
+        top = top if log else np.clip(top, 1 / FARTHEST, FARTHEST)
 
         def heights(errors: Floats) -> Floats:
-            return np.log10(np.maximum(bounded(errors), floor)) if log else bounded(errors)
+            """What cannot be drawn leaves by the top."""
+            finite = np.nan_to_num(errors, nan=np.finfo(float).max)
+            return np.log10(np.maximum(finite, floor)) if log else np.minimum(finite, 10 * top)
 
         for line, (epochs, errors) in zip(self.lines, curves, strict=False):
             line.setData(epochs, heights(errors))
@@ -92,7 +95,7 @@ class ErrorPane(Pane):
         self._dot.setData(lone[0], heights(lone[1]))
         self.chart.setRange(
             xRange=(0, max(1, self.document.run.epochs) * 1.005),
-            yRange=span(heights(positive), 0.05) if log else (0, 1.05 * max(positive.max(), floor)),
+            yRange=span(np.log10([floor, top]), 0.05) if log else (0, 1.05 * top),
             padding=0,
         )
 
@@ -136,8 +139,9 @@ class WeightsPane(Pane):
         self.value.setText(f"= {number(value, self.lesson.display)}")
 
     def _show(self, taken: tuple[Indices, Floats]) -> None:
-        epochs, weights = taken[0] / self.document.run.patterns, bounded(taken[1])
-        last, (low, high) = max(epochs[-1], 1e-3), span(weights, 0.06)
+        (points, weights), run = drawable(*taken), self.document.run
+        epochs = points / run.patterns
+        last, (low, high) = max(1, run.done) / run.patterns, span(weights, 0.06)
         for item in (*self.lines, *self._tags):
             self.chart.removeItem(item)
         self.lines, self._tags = [], []

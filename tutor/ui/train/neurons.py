@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tutor.diagram.palette import Palette, mix
 from tutor.diagram.shapes import Box, Picture, Pixels, Rect, Stroke
@@ -18,8 +20,9 @@ from tutor.sheet.notation import number
 MOST_PICTURES = 144
 _MOST_IN_A_LAYER = 12
 _MOST_NEURONS = 48
-_MOST_DASHED = 60
+_MOST_THICK = 60  # wide lines are slow to paint, and in a crowd they hide each other
 _TOP = 26
+_mixed = cache(mix)
 Bodies = dict[Name, Rect]
 """Where each neuron stands, by the name of its oj."""
 
@@ -33,7 +36,7 @@ def shown_neurons(shape: Shape) -> list[list[Name]]:
 def signed(values: Floats, lesson: Lesson, layer: int) -> Floats:
     """A neuron's outputs, brought to −1..1 for colouring."""
     activation = lesson.network.activations[layer - 2] if layer > 1 else ""
-    values = np.nan_to_num(values, posinf=0, neginf=0) / 2  # halved, so that no difference overflows
+    values = np.where(np.isfinite(values), values / 2, 0)  # halved, so that no difference overflows
     if activation in ("sigmoid", "softmax"):
         return 4 * values - 1
     if activation in ("tanh", "bipolar"):
@@ -52,10 +55,10 @@ def draw_neurons(
     """The network, with each neuron's response inside it: a map for two inputs, or a curve for one."""
     shape, layers = machine.lesson.shape, shown_neurons(machine.lesson.shape)
     pitch = picture.width / shape.last
-    head, foot = _TOP + 30 * shape.biased, 18 * any(map(int.__lt__, map(len, layers), shape.layers))
+    head, foot = _TOP + 30 * shape.biased, 18 * (sum(map(len, layers)) < sum(shape.layers))
     step = min(104, (picture.height - head - foot) / max(map(len, layers)))
     tagged = step >= 40 and pitch >= 40
-    side = max(3, min(66, pitch * 0.5, step - (17 if tagged else 4)))
+    side = max(3, min(66 if responses else 36, pitch * 0.5, step - (17 if tagged else 4)))
     bodies = {}
     for l, names in enumerate(layers, 1):
         x, top = (l - 0.5) * pitch, head + (picture.height - head - foot - step * len(names)) / 2
@@ -76,42 +79,69 @@ def draw_neurons(
             value = number(machine.lesson.network.bias_input, machine.lesson.display)
             picture.add(picture.label(value, (body.x, body.y), 12, "#ffffff", True, most=body.width - 2))
             continue
-        _response(picture, body, responses.get(name), machine.lesson, name.at[0], palette)
         chosen = name == picked
-        picture.add(Box(body, "", palette.ink if chosen else palette.muted, 2.4 if chosen else 1, radius=3))
+        if responses:
+            _response(picture, body, responses[name], machine.lesson, name.at[0], palette)
+            picture.add(
+                Box(body, "", palette.ink if chosen else palette.muted, 2.4 if chosen else 1, radius=3)
+            )
+        else:
+            picture.add(Box(body, palette.panel, palette.muted, 1.3))
+            _meaning(picture, body, name, machine.lesson, palette)
         if tagged:
-            at = (body.x, body.bottom + 8)
-            picture.add(picture.label(str(Name("", name.at)), at, 10, palette.muted, chosen, ref=Ref(name)))
+            below = (body.x, body.bottom + 8)
+            picture.add(
+                picture.label(str(Name("", name.at)), below, 10, palette.muted, chosen, ref=Ref(name))
+            )
     return {name: body for name, body in bodies.items() if not shape.is_bias(*name.at)}
 
 
+def _meaning(picture: Picture, body: Rect, name: Name, lesson: Lesson, palette: Palette) -> None:
+    """The data's own name for an input or an output, where there is room."""
+    (l, j), data = name.at, lesson.data
+    outputs = data.classes if data.classes and data.coding == "one_hot" else data.target_names
+    names = {1: data.input_names, lesson.shape.last: outputs}.get(l)
+    x, room = (body.left - 8, body.left - 10) if l == 1 else (body.right + 8, picture.width - body.right - 10)
+    if names and room > 50 and body.height > 11:
+        text = names[lesson.shape.real(l).index(j)][: int(room / 5.5)]
+        picture.add(picture.label(text, (x, body.y), 12, palette.ink, align=l == 1, most=room))
+
+
 def _links(picture: Picture, machine: Machine, bodies: Bodies, palette: Palette) -> None:
-    shape, tables = machine.lesson.shape, machine.weights
-    links = [
-        (float(tables[sender.at[0] - 1][shape.cell(Name("W", (*sender.at, receiver.at[1])))[1:]]), start, end)
-        for sender, start in bodies.items()
-        for receiver, end in bodies.items()
-        if receiver.at[0] == sender.at[0] + 1 and not shape.is_bias(*receiver.at)
-    ]
-    few = len(links) <= _MOST_DASHED
-    for weight, start, end in sorted(links, key=lambda link: abs(link[0])):
+    shape, links = machine.lesson.shape, []
+    for l, table in enumerate(machine.weights, 1):
+        starts = {name.at[1] - 1: (body.right, body.y) for name, body in bodies.items() if name.at[0] == l}
+        ends = [
+            bodies[name]
+            for j in shape.real(l + 1)[:_MOST_IN_A_LAYER]
+            if (name := Name("oj", (l + 1, j))) in bodies
+        ]
+        for i, start in starts.items():
+            links += [(float(table[i, j]), [start, (end.left, end.y)]) for j, end in enumerate(ends)]
+    few = len(links) <= _MOST_THICK
+    for weight, points in sorted(links, key=lambda link: abs(link[0])):
         strength = round(math.tanh(abs(weight) / 4) * 16) / 16
-        colour = mix(palette.panel, palette.net if weight >= 0 else palette.sigm, 0.2 + 0.7 * strength)
-        ends = [(start.right, start.y), (end.left, end.y)]
-        picture.add(Stroke(ends, colour, 1 + 3 * strength if few else 1, dashed=weight < 0))
+        colour = _mixed(palette.panel, palette.net if weight >= 0 else palette.sigm, 0.3 + 0.6 * strength)
+        picture.add(Stroke(points, colour, 1 + 3 * strength if few else 1, dashed=weight < 0))
 
 
-def _response(
-    picture: Picture, body: Rect, values: Floats | None, lesson: Lesson, l: int, palette: Palette
-) -> None:
-    if values is not None and values.ndim == 2:
-        picture.add(Pixels(body, palette.shades(0.8 * signed(values, lesson, l)[::-1], palette.net)))
+@cache
+def _heat(palette: Palette) -> NDArray[np.uint8]:
+    """255 colours, for −1 to 1."""
+    return palette.shades(np.linspace(-0.8, 0.8, 255), palette.net)
+
+
+def _response(picture: Picture, body: Rect, values: Floats, lesson: Lesson, l: int, palette: Palette) -> None:
+    values = signed(values, lesson, l)
+    if values.ndim == 2:
+        picture.add(Pixels(body, _heat(palette).take((127.5 + 127 * values[::-1]).astype(int), axis=0)))
         return
-    picture.add(Box(body, palette.panel, radius=3))
-    if values is not None:
-        heights, inner = signed(values, lesson, l)[:: len(values) // 32], body.grown(-body.width / 12)
-        xs, ys = np.linspace(inner.left, inner.right, len(heights)), inner.y - heights * inner.height / 2
-        picture.add(Stroke(list(zip(xs.tolist(), ys.tolist(), strict=True)), palette.oj, 1.6))
+    heights, inner = values[:: len(values) // 32], body.grown(-body.width / 12)
+    xs, ys = np.linspace(inner.left, inner.right, len(heights)), inner.y - heights * inner.height / 2
+    picture.add(
+        Box(body, palette.panel, radius=3),
+        Stroke(list(zip(xs.tolist(), ys.tolist(), strict=True)), palette.oj, 1.6),
+    )
 
 
 def draw_weight_pictures(picture: Picture, machine: Machine, palette: Palette) -> Bodies:

@@ -138,7 +138,7 @@ class Tabs(QTabWidget):
             page = QWidget()
             page.setLayout(column())
             self.addTab(page, literal(title))
-        if (key := self._memo.get(self._name)) in panes:
+        if (key := self._memo.get(self._name, "")) in panes:
             self.setCurrentIndex(self._keys.index(key))
         self.currentChanged.connect(self._changed)
 

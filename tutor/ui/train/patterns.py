@@ -176,9 +176,13 @@ class ConfusionPane(ResultsPane):
             self._choose,
         )
         hint = label(
-            _("A row is the true class, and a column the answer. Double-click a count for its patterns."),
+            _("Columns are the answers. Double-click a count for its patterns."),
             "muted",
             True,
+        )
+        self.table.verticalHeader().setMinimumSectionSize(theme.px(18))
+        self.table.verticalHeader().setDefaultSectionSize(
+            theme.px(max(18, min(40, 160 // len(examiner.classes))))
         )
         self.setLayout(column((self.table, 1), row(sets, (hint, 1), self.table.copy_button), spacing=4))
         sets.setVisible(bool(len(data.held_out)))

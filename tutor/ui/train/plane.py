@@ -202,7 +202,8 @@ class FitChart(InputChart):
         ]
         if len(names) == 1:
             self._usual_key = [("━", theme.palette.oj, _("network")), ("●", theme.palette.ink, _("targets"))]
-        self._heights = span(data.targets[:, :_MOST_CURVES], 0.2)
+        targets = data.targets[:, :_MOST_CURVES]
+        self._heights = span(targets, 0.2 if np.ptp(targets) else 0.04)
         self._shown: Name | None = None
 
     def show_survey(self, survey: Survey) -> None:

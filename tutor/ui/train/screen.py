@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QSplitter
 
 from tutor.i18n import _
@@ -30,6 +30,8 @@ _BETWEEN_FIGURES = 0.1  # seconds while playing: numbers that change faster cann
 
 class Board(QSplitter):
     """The panes for one lesson. They stay while its weights and training settings change."""
+
+    examined = Signal(object)
 
     def __init__(self, document: Document) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=px(12))
@@ -112,6 +114,7 @@ class Board(QSplitter):
     def _show_results(self, results: Results) -> None:
         self.results = results
         self.errors.figures.show_results(results)
+        self.examined.emit(results)
         if isinstance(pane := self.tables.pane, ResultsPane):
             pane.show_results(results)
 
@@ -137,6 +140,7 @@ class TrainScreen(Screen):
         self.setLayout(column(self.controls, (self._scroller, 1), margin=12, spacing=12))
 
     def _place_board(self) -> None:
+        self.board.examined.connect(self.controls.show_results)
         self.board.setProperty("look", "plain")
         self._scroller.setWidget(self.board)
 

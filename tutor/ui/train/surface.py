@@ -10,7 +10,7 @@ from tutor.lesson.names import NEXT, Name, Shape
 from tutor.sheet.notation import number, symbol
 from tutor.teach.results import Examiner
 from tutor.teach.results.curves import Samples, weight_history, weights_of
-from tutor.teach.results.maps import FARTHEST, Surface, bounded, error_surface, span
+from tutor.teach.results.maps import FARTHEST, Surface, bounded, drawable, error_surface, span
 from tutor.ui import theme
 from tutor.ui.document import Document
 from tutor.ui.train.charts import Backdrop, Chart, WeightChoice, some_weights
@@ -109,8 +109,8 @@ class SurfacePane(Pane):
         return not all(low <= value <= high for value, (low, high) in zip(point, self._spans, strict=True))
 
     def _show_path(self, taken: tuple[Indices, Floats]) -> None:
-        path = bounded(taken[1])
-        self._path, self._spans = (taken[0], path), [span(values, 0.3, least=1) for values in path.T]
+        _points, path = self._path = drawable(*taken)
+        self._spans = [span(values, 0.3, least=1) for values in path.T]
         self._whole.setData(*path.T)
         self.chart.name_axes(*(str(symbol(name, self.lesson.display)) for name in self.pair))
         if self._moment:

@@ -57,6 +57,7 @@ class Fields(QScrollArea):
         grid.setColumnStretch(2, int(self._apart))
         grid.setRowStretch(len(names), 1)
         self.setWidget(page)
+        self.setMaximumHeight(page.sizeHint().height() + theme.px(8))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     @property
@@ -111,7 +112,10 @@ class TrialPane(Pane):
         if isinstance(self.entry, GlyphPad):
             self.entry.paper, self.entry.ink = self._noise.extremes
             extras.append(button(_("Clear"), self._clear, "small"))
-        self.level = QSlider(Qt.Orientation.Horizontal, maximum=LEVELS[-1], pageStep=LEVELS.step, value=level)
+        self.level = QSlider(Qt.Orientation.Horizontal)
+        self.level.setMaximum(LEVELS[-1])
+        self.level.setPageStep(LEVELS.step)
+        self.level.setValue(level)
         self.level.setAccessibleName(_("Noise"))
         self.level.valueChanged.connect(self._update)
         self._level_text = steady(label(look="muted", wrap=True))
@@ -124,9 +128,13 @@ class TrialPane(Pane):
         self._bars.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._steps = button(_("Step through the forward pass"), self._step_through)
         noise = row((self.level, 1), self._again)
-        given = column(
-            label(_("Input"), "heading"), (self.entry, 1), row(*extras, STRETCH), self._level_text, noise
+        arrows = (
+            _("→ what the network gets, after noise and scaling") if data.scale else _("→ with the noise")
         )
+        self._arrows = label(arrows, "muted", wrap=True)
+        self._arrows.hide()
+        entry = column(label(_("Input"), "heading"), (self.entry, 1), self._arrows, row(*extras, STRETCH))
+        given = column((entry, 1000), column(self._level_text, noise, spacing=4), STRETCH, spacing=14)
         got = column(
             label(_("Answer"), "heading"), self.answer, self.detail, (self._bars, 1), self._steps, spacing=4
         )
@@ -177,6 +185,7 @@ class TrialPane(Pane):
         else:
             altered = (data.scale or level) and not self._fault
             self.entry.show_seen(data.input_scaling.apply(self.noisy) if altered else None)
+            self._arrows.setVisible(bool(altered) and len(self.entry.fields) == len(self.raw))
             text = _("Noise {percent}% of each input’s range")
         self._level_text.setText(
             text.format(percent=level, count=self._noise.flips(level), all=len(self.raw))
