@@ -1,10 +1,11 @@
 """The formula card: why the step is taken, then symbols, numbers and result."""
 
 import math
+from dataclasses import replace
 
 from tutor.diagram.equations import draw_equation, draw_inline
 from tutor.diagram.palette import Palette
-from tutor.diagram.scene import MOST_TERMS, Scene
+from tutor.diagram.scene import Scene
 from tutor.diagram.shapes import Box, Measure, Picture, Point, Rect, Stroke
 from tutor.i18n import _
 from tutor.lesson.names import CHECK, NEXT, READ, Name
@@ -12,8 +13,9 @@ from tutor.sheet import rules
 from tutor.sheet.commentary import pattern_text, why
 from tutor.sheet.formula import Number, evaluate
 from tutor.sheet.lines import Line
-from tutor.sheet.notation import Word, letter, number
-from tutor.sheet.working import Working, asides, verdict, working
+from tutor.sheet.notation import Word, letter, number, symbol
+from tutor.sheet.origins import Origin
+from tutor.sheet.working import Working, asides, verdict
 
 NOTHING, SYMBOLS, NUMBERS, RESULT = range(4)
 _CURVE_WIDTH = 150
@@ -47,11 +49,29 @@ def draw_card(
 
     if name == READ:
         _draw_pattern(picture, room, scene, palette)
-    elif worked := working(sheet, name, MOST_TERMS):
+    elif worked := scene.worked:
         if shows == RESULT and width > 560 and _draw_curve(picture, room, scene, palette):
             room = room._replace(right=room.right - _CURVE_WIDTH - 10)
         draw_equation(picture, room, worked.label, _sides(scene, worked, shows), palette)
     return picture
+
+
+def draw_given(given: Origin, width: float, height: float, palette: Palette, measure: Measure) -> Picture:
+    """The card of a number that nothing works out."""
+    picture, name = Picture(width, height, measure), given.name
+    top = picture.paragraph(given.sentence, (24, 14), width - 48, 14, palette.muted)
+    label = replace(symbol(name, given.sheet.lesson.display, previous=name.kind == "DW"), ref=None)
+    room = Rect(24, top + 6, width - 20, height - 6)
+    draw_equation(picture, room, label, [[Word(given.digits, kind=name.kind)]], palette)
+    return picture
+
+
+def spoken(scene: Scene) -> str:
+    """The card as one line of text, for a screen reader. What is held back stays so."""
+    if scene.sheet.presentation.pending or scene.held_back:
+        return f"{symbol(scene.name, scene.sheet.lesson.display)} = ?"
+    comparison = verdict(scene.sheet) if scene.name == CHECK else ""
+    return f"{why(scene.sheet, scene.name)} {scene.worked or ''} {comparison}".strip()
 
 
 def _sides(scene: Scene, worked: Working, shows: int) -> list[list[Line]]:

@@ -51,11 +51,33 @@ def draw_listing(
         flag = converge_flag(scene.sheet, scene.step - scene.held_back)
         colour, pill = palette.oj if flag else palette.wrong, Rect(14, top + 6, width - 14, top + 32)
         picture.add(Box(pill, palette.tint(colour), colour, radius=8))
-        text = f"Converge = {'TRUE' if flag else 'FALSE'}"
+        text = _flag_text(flag)
         picture.add(picture.label(text, (pill.x, pill.y), 13, colour, True, most=pill.width - 10))
     if key:
         _draw_key(picture, scene, height - key, palette)
     return picture, rows
+
+
+def draw_current_line(
+    scene: Scene, width: float, height: float, palette: Palette, measure: Measure
+) -> Picture:
+    """The current line alone, with the place in the run."""
+    picture, sheet = Picture(width, height, measure), scene.sheet
+    line, shown, accent = sheet[scene.step].line, sheet.presentation, palette.of(scene.name.kind)
+    place = _("epoch {epoch}, pattern {row}").format(epoch=shown.epoch, row=shown.row + 1)
+    if sheet.lesson.training.algorithm == "converge":
+        place += f" · {_flag_text(converge_flag(sheet, scene.step - scene.held_back))}"
+    where = picture.label(place, (width - 8, height / 2), 13, palette.muted, align=1, most=width * 0.45)
+    text, most = f"{line}   {listing(sheet.lesson)[line - 1]}", where.rect.left - 48
+    words = picture.label(text, (22, height / 2), 17, palette.ink, True, 0, most)
+    picture.add(
+        Box(Rect(10, 5, words.rect.right + 12, height - 5), palette.tint(accent), radius=8), words, where
+    )
+    return picture
+
+
+def _flag_text(flag: bool) -> str:
+    return f"Converge = {'TRUE' if flag else 'FALSE'}"
 
 
 def _draw_line(

@@ -7,7 +7,7 @@ from functools import cached_property
 from tutor.lesson.names import Name
 from tutor.sheet.formula import Ref, refs
 from tutor.sheet.sheet import Sheet
-from tutor.sheet.working import folded, value_text
+from tutor.sheet.working import Working, folded, value_text, working
 
 MOST_TERMS = 5
 
@@ -45,6 +45,11 @@ class Scene:
             return [Ref(name, name.kind == "W") for name in self.lit[1:]]
         formula = self.sheet.formula(self.name) if self.hints else None
         return refs(folded(formula, self.sheet.operand, MOST_TERMS)) if formula else []
+
+    @cached_property
+    def worked(self) -> Working | None:
+        """The current step's working, with long sums folded."""
+        return working(self.sheet, self.name, MOST_TERMS)
 
     @cached_property
     def bright(self) -> list[Name]:

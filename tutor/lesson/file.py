@@ -1,25 +1,36 @@
 """Lesson files: finding, reading and saving them."""
 
+import os
 import re
 import tomllib
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
+from tutor import limits
 from tutor.errors import TutorError
-from tutor.files import read_text, write_file
+from tutor.files import read_bytes, read_text, write_file
 from tutor.i18n import _
 from tutor.lesson.model import Lesson
 from tutor.lesson.problems import did_you_mean
+from tutor.lesson.toml_text import read_tables
 from tutor.resources import ASSETS
 
-_TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
+_NETWORK_HEADING = re.compile(rb"(?:\A\W*|[\r\n][ \t]*)\[network\]", re.IGNORECASE)
+_POINT_ZERO = re.compile(r"\.0\b(?<!-0\.0)")  # the whole number −0 would lose its sign
 
 
 def built_in() -> dict[str, Path]:
     """Built-in lessons by name. Their folder is their group, and a leading number gives their order."""
     return {path.stem.partition("_")[2]: path for path in sorted((ASSETS / "lessons").glob("*/*.toml"))}
+
+
+def following(lesson: Lesson) -> Lesson | None:
+    """The guided lesson that comes after this built-in one."""
+    guided = [one for one in map(load, built_in()) if one.guided]
+    return next((after for one, after in pairwise(guided) if one.title == lesson.title), None)
 
 
 def load(source: str | Path) -> Lesson:
@@ -28,9 +39,9 @@ def load(source: str | Path) -> Lesson:
     if isinstance(source, str) and source.lower() in lessons:
         return Lesson.of(tomllib.loads(lessons[source.lower()].read_text(encoding="utf-8")))
     try:
-        if path.suffix.lower() == ".toml":
+        if path.suffix.lower() == ".toml" or _is_misnamed_lesson(path):
             return parse(read_text(path), path.parent)
-        if not path.suffix and not path.exists():
+        if not path.suffix and not os.path.lexists(path):
             raise TutorError(
                 _("is neither a file nor a built-in lesson.") + did_you_mean(path.name, [*lessons])
             )
@@ -41,18 +52,15 @@ def load(source: str | Path) -> Lesson:
         raise error.in_file(path) from None
 
 
+def _is_misnamed_lesson(path: Path) -> bool:
+    """Notepad and mail programs add .txt to a name. Without its zero bytes, UTF-16 looks like the rest."""
+    start = read_bytes(path)[:100_000] if os.path.isfile(path) else b""  # noqa: PTH113 - Path's can raise
+    return bool(_NETWORK_HEADING.search(start.replace(b"\0", b"")))
+
+
 def parse(text: str, folder: Path = Path()) -> Lesson:
     """A lesson from TOML. A data file that it names is looked for in `folder`."""
-    try:
-        content = tomllib.loads(text)
-    except RecursionError:
-        raise TutorError(_("brackets are nested too deeply")) from None
-    except ValueError as error:
-        found = _TOML_PLACE.fullmatch(str(error))
-        place = _("line {number}").format(number=found[2] if found and found[2] else text.count("\n") + 1)
-        raise TutorError(
-            _("is not valid TOML ({why})").format(why=found[1] if found else error), place
-        ) from None
+    content = read_tables(text)
     if isinstance(data := content.get("data"), dict) and "file" in data:
         from tutor.lesson.data import data_from_file
 
@@ -63,7 +71,7 @@ def parse(text: str, folder: Path = Path()) -> Lesson:
 def to_toml(lesson: Lesson) -> str:
     """The whole lesson, self-contained: starting weights and patterns are written out."""
     whole = lesson.changed(network={"weights": lesson.network.starting_weights})
-    content = {key: value for key, value in whole.model_dump().items() if value != ()}
+    content = {key: value for key, value in whole.model_dump().items() if value not in ((), "")}
     # tomli_w gives each number a line of its own, which no one could read or edit as a table.
     tables = {
         "network": {"weights": _nested(content["network"].pop("weights"))},
@@ -80,10 +88,18 @@ def to_toml(lesson: Lesson) -> str:
     return "\n".join(parts)
 
 
-def save(lesson: Lesson, path: str | Path) -> None:
-    if Path(path).suffix.lower() != ".toml":  # it would not open again, and could replace the user's data
+def require_lesson_name(path: str | Path) -> None:
+    if Path(path).suffix.lower() != ".toml":  # it could replace the user's data file
         raise TutorError(_("a lesson’s file name should end in .toml"), file=path)
-    write_file(Path(path), to_toml(lesson))
+
+
+def save(lesson: Lesson, path: str | Path) -> None:
+    require_lesson_name(path)
+    content = to_toml(lesson).encode(errors="replace")
+    if len(content) > limits.FILE_BYTES:
+        cause = _("would be larger than the limit of {size} MB, and could not be opened again")
+        raise TutorError(cause.format(size=limits.FILE_BYTES // 1_000_000), file=path)
+    write_file(Path(path), content)
 
 
 def _keys(table: dict[str, Any]) -> str:
@@ -100,6 +116,6 @@ def _inline(value: Any) -> str:
 
 def _nested(rows: Any, indent: str = "") -> str:
     if isinstance(rows[0], float):
-        return repr(rows)
+        return _POINT_ZERO.sub("", repr(rows))
     inner = indent + "  "
     return "[\n" + "".join(f"{inner}{_nested(row, inner)},\n" for row in rows) + indent + "]"

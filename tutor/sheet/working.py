@@ -100,9 +100,7 @@ def work_out(
             if isinstance(part, Op):
                 return Word(f"{evaluate(part, lookup):.0f}", numeric=True) if part.op == "positive" else None
             kind = "" if isinstance(part, Number) else part.name.kind
-            return Word(
-                dress(typed[part]), kind=kind, ref=part if isinstance(part, Ref) else None, numeric=True
-            )
+            return Word(dress(typed[part]), kind=kind, ref=_clickable(part), numeric=True)
 
         return word
 
@@ -114,6 +112,13 @@ def work_out(
         text(arrange(formula, put_in(str)), python=True),
         result,
     )
+
+
+def _clickable(leaf: Formula) -> Ref | None:
+    """What a click on this leaf asks about."""
+    if isinstance(leaf, Given) and leaf.name.kind in ("input", "target", "rate", "momentum"):
+        return Ref(leaf.name)
+    return leaf if isinstance(leaf, Ref) else None
 
 
 def _agrees(formula: Formula, typed: dict[Formula, str], result: str, digits: int) -> bool:
@@ -131,7 +136,7 @@ def symbols_of(formula: Formula, display: Display) -> Line:
             case Given(("rest", (count,))):
                 return Word(ngettext("{n} more term", "{n} more terms", count).format(n=count), kind="rest")
             case Given(name):
-                return replace(symbol(name, display), ref=None)
+                return replace(symbol(name, display), ref=_clickable(part))
             case Ref(name, previous):
                 return symbol(name, display, previous)
         return None

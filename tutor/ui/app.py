@@ -42,5 +42,5 @@ def run_window(source: str | None, chosen_language: str | None) -> int:
 
     window = Window(lesson, Path(source) if source and is_file else None)
     window.show()
-    window.files.recover(at_once=source is None)
+    window.offer_recovery(at_once=source is None)
     return running.exec()

@@ -6,13 +6,14 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from tutor.diagram.card import RESULT, draw_card
+from tutor.diagram.card import RESULT, draw_card, spoken
 from tutor.diagram.network import draw_network
 from tutor.diagram.scene import Scene
 from tutor.diagram.shapes import Label, Picture, Rect, Stroke
 from tutor.i18n import _
 from tutor.ui import theme
 from tutor.ui.paint import measure, paint, qt_rect
+from tutor.ui.widgets import announce
 
 
 class Canvas(QWidget):
@@ -174,6 +175,13 @@ class CardView(Canvas):
     def show_scene(self, scene: Scene, shows: int = RESULT) -> None:
         self.scene, self._shows = scene, shows
         self.redraw()
+
+    def describe(self, note: str = "") -> None:
+        """Give the step to a screen reader."""
+        text = f"{spoken(self.scene)} {note}".strip() if self.scene else ""
+        if text != self.accessibleDescription():
+            self.setAccessibleDescription(text)
+            announce(self, text)
 
     def draw(self, width: float, height: float) -> Picture:
         if self.scene is None:

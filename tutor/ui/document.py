@@ -55,6 +55,7 @@ class Document(QObject):
     opened = Signal()
     """Another lesson has been opened. `lesson_changed` and `moved` have been emitted already."""
     lesson_changed = Signal()
+    saved_changed = Signal()
     run_grew = Signal()
     """The run is new, longer, finished or pinned."""
     moved = Signal()
@@ -80,6 +81,7 @@ class Document(QObject):
         self.paused = False
         self._wanted: Position | None = None
         self._queued: list[tuple[str, bool]] = []
+        self._gesture: tuple[object, Position] = None, (1, READ)
         self._trainer = Worker(self)
         self.open(lesson, path)
 
@@ -105,6 +107,10 @@ class Document(QObject):
             return self.lesson != self.saved
         return self.lesson.model_copy(update={"display": self.saved.display}) != self.saved
 
+    def mark_saved(self, path: Path) -> None:
+        self.path, self.saved = path, self.lesson
+        self.saved_changed.emit()
+
     def snapshot(self) -> Lesson:
         """The lesson as it would be saved, with the current place."""
         number, name = self.position
@@ -122,7 +128,10 @@ class Document(QObject):
         if lesson != self.lesson:
             afresh = lesson.shape != self.lesson.shape or lesson.network != self.lesson.network
             restart = afresh and lesson.position is not self.lesson.position
-            self.history.push(_Change(self, label, lesson, (1, READ) if restart else self.position, gesture))
+            # A drag may shorten the run for a moment, and should not lose the place by it.
+            if gesture is None or gesture is not self._gesture[0]:
+                self._gesture = gesture, (1, READ) if restart else self.position
+            self.history.push(_Change(self, label, lesson, self._gesture[1], gesture))
         return True
 
     def set(self, label: str, gesture: object = None, **changes: Any) -> bool:

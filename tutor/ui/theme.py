@@ -1,12 +1,14 @@
 """The look of the whole application: colours, font and zoom. Views are rebuilt when it changes."""
 
-from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPalette
 from PySide6.QtWidgets import QApplication
 
 from tutor.diagram.palette import LIGHT, PALETTES, Palette, mix
 
 FAMILIES = ["Inter", "Segoe UI", ".AppleSystemUIFont", "Noto Sans", "DejaVu Sans"]
 ZOOMS = (0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
+WINDOW = QSize(1366, 768)
 
 palette: Palette = LIGHT
 zoom = 1.0
@@ -22,6 +24,10 @@ def font(pixels: int, bold: bool = False) -> QFont:
     chosen.setPixelSize(pixels)
     chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return chosen
+
+
+def metrics(pixels: int, bold: bool = False) -> QFontMetrics:
+    return QFontMetrics(font(pixels, bold))
 
 
 def apply(name: str, new_zoom: float = 1.0) -> None:
@@ -53,6 +59,7 @@ def _style_sheet(p: Palette) -> str:
     return f"""
     QDialog {{ background: {p.panel}; }}
     QFrame[look=card] {{ background: {p.panel}; border: 1px solid {p.border}; border-radius: 10px; }}
+    QFrame[look=plate] {{ background: {p.panel}; }}
     QFrame[look=top] {{ background: {p.panel}; border-bottom: 1px solid {p.border}; }}
     QFrame[look=bottom] {{ background: {p.panel}; border-top: 1px solid {p.border}; }}
     QLabel[look=muted] {{ color: {p.muted}; }}
@@ -71,6 +78,9 @@ def _style_sheet(p: Palette) -> str:
     QPushButton[look=quiet] {{ font-weight: 400; }}
     QPushButton[look=tab] {{ padding: {px(7)}px {px(18)}px; }}
     QPushButton[look=title] {{ color: {p.ink}; font-size: {px(16)}px; }}
+    QPushButton[look=epoch] {{ background: transparent; border-color: transparent; text-align: right;
+        font-size: {px(14)}px; padding: {px(2)}px {px(4)}px; }}
+    QPushButton[look=epoch]:hover {{ background: {p.hover}; }}
     QPushButton[look=small] {{ padding: {px(2)}px {px(7)}px; font-weight: 400; }}
     QPushButton[look=quiet]:hover, QPushButton[look=tab]:hover, QPushButton[look=title]:hover,
     QPushButton[look=quiet]:checked {{ background: {p.hover}; color: {p.ink}; }}

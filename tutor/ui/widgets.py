@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -57,6 +57,19 @@ class View(QWidget):
 class Screen(View):
     has_transport = True
     """Whether Back, Next and the timeline stand below it, with their keys."""
+    has_play = True
+    """Whether that bar has its Play button. If not, Space calls `toggle_play`."""
+
+    def toggle_play(self) -> None:
+        """Start or pause the screen's own playback."""
+
+    def step(self, stride: str, forwards: bool) -> bool:
+        """What Next and Back do. False where there is nowhere further to go."""
+        return self.document.step_by(stride, forwards)
+
+    def escape(self) -> bool:
+        """Close whatever is open on the screen. False if nothing is."""
+        return False
 
 
 class Dialog(QDialog):
@@ -147,6 +160,23 @@ def card(*items: Item, margin: int = 12, spacing: int = 8) -> QFrame:
     frame.setProperty("look", "card")
     frame.setLayout(column(*items, margin=margin, spacing=spacing))
     return frame
+
+
+def empty(layout: QLayout) -> None:
+    """Delete all that a layout holds."""
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := item.layout():
+            empty(inner)
+            inner.deleteLater()
+
+
+def announce(widget: QWidget, text: str) -> None:
+    """Have a screen reader say something."""
+    if QAccessible.isActive():
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))
 
 
 def typed_number(text: str) -> float:

@@ -1,0 +1,174 @@
+"""The current layer's step as matrices. A large matrix shows the part around the current value."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from tutor.diagram.palette import Palette
+from tutor.diagram.scene import Scene
+from tutor.diagram.shapes import Box, Measure, Picture, Rect, Stroke
+from tutor.i18n import _
+from tutor.lesson.names import LINK_KINDS, NEURON_KINDS, Name
+from tutor.sheet import rules
+from tutor.sheet.commentary import ACTIVATIONS
+from tutor.sheet.formula import Ref, evaluate
+from tutor.sheet.notation import Word, letter, number
+
+_CELL, _LINE, _GAP = 82, 28, 34
+Cell = tuple[str, Ref | None]
+
+
+class _Matrix(NamedTuple):
+    """0 among the `rows` or `columns` stands for those left out."""
+
+    title: Word
+    rows: Sequence[int]
+    columns: Sequence[int]
+    cell: Callable[[int, int], Cell]
+
+
+def draw_matrices(scene: Scene, width: float, height: float, palette: Palette, measure: Measure) -> Picture:
+    picture = Picture(width, height, measure)
+    if scene.sheet.presentation.pending:
+        return picture
+    heading, parts = _Layer(scene, max(3, int((height - 110) // _LINE)), 3 if width < 900 else 5).parts()
+    picture.add(picture.label(heading, (20, 19), 12, palette.muted, True, 0, width - 220))
+    widths = [len(p.columns) * _CELL + 12 if isinstance(p, _Matrix) else _GAP for p in parts]
+    shrink = min(1, (width - 24) / sum(widths))
+    x = (width - shrink * sum(widths)) / 2
+    for part, room in zip(parts, widths, strict=True):
+        area = Rect(x, 70, x + room * shrink, height - 10)
+        if isinstance(part, _Matrix):
+            _draw_matrix(picture, area, part, scene, palette)
+        else:
+            picture.add(picture.label(part, (area.x, area.y), 18, palette.ink, most=area.width))
+        x = area.right
+    return picture
+
+
+def _draw_matrix(picture: Picture, area: Rect, matrix: _Matrix, scene: Scene, palette: Palette) -> None:
+    body = Rect.around(area.x, area.y, area.width, len(matrix.rows) * _LINE + 6)
+    colour = palette.of(matrix.title.kind)
+    picture.add(picture.label(matrix.title, (body.x, body.top - 18), 17, colour, True, most=body.width + 14))
+    for x, inwards in ((body.left + 1, 6), (body.right - 1, -6)):
+        bracket = [(x + inwards, body.top), (x, body.top), (x, body.bottom), (x + inwards, body.bottom)]
+        picture.add(Stroke(bracket, palette.muted, 1.4))
+    pitch = (body.width - 10) / len(matrix.columns)
+    for down, i in enumerate(matrix.rows):
+        for across, j in enumerate(matrix.columns):
+            at = (body.left + 5 + (across + 0.5) * pitch, body.top + 3 + (down + 0.5) * _LINE)
+            text, ref = matrix.cell(i, j) if i and j else ("⋮" if j else "…", None)
+            focused, lit = bool(ref and ref == (Ref(scene.name))), ref in scene.operands
+            if focused or lit:
+                fill = colour if focused else palette.tint(colour)
+                picture.add(Box(Rect.around(*at, pitch - 2, _LINE - 4), fill, colour, radius=6))
+            shade = palette.panel if focused else colour if text else palette.link
+            picture.add(
+                picture.label(
+                    text or "·", at, 14, shade, focused or lit, most=pitch - 8, ref=ref if text else None
+                )
+            )
+
+
+class _Layer:
+    def __init__(self, scene: Scene, most_rows: int, most_columns: int) -> None:
+        self.scene, self.sheet, self.lesson = scene, scene.sheet, scene.sheet.lesson
+        self.shape, self.display = self.lesson.shape, self.lesson.display
+        self.most_rows, self.most_columns = most_rows, most_columns
+
+    def parts(self) -> tuple[str, list[_Matrix | str]]:
+        (kind, at), last = self.scene.name, self.shape.last
+        if kind in LINK_KINDS or (kind == "next" and self.sheet.presentation.updates):
+            l = at[0] if at else 1
+            return _("Layer {number}: the weights’ changes").format(number=l), self._changes(l, kind)
+        if kind == "sigm":
+            return _("Layer {number}: errors").format(number=at[0]), self._backward(at[0])
+        l = max(2, at[0]) if at else 2 if kind == "read" else last
+        activation = _(ACTIVATIONS[rules.activation_of(self.lesson, l)])
+        heading = _("Layer {number}: forward, with f = {activation}").format(number=l, activation=activation)
+        senders = self._near(self.shape.neurons(l - 1), l - 1, self.most_columns)
+        receivers = self._near(self.shape.real(l), l, self.most_rows)
+        transposed = _Matrix(
+            Word("W", sup=f"({l - 1})T"), receivers, senders, lambda j, i: self._old(l - 1, i, j)
+        )
+        nets, outputs = self._vector("net", l, receivers), self._vector("oj", l, receivers)
+        outputs = outputs._replace(title=Word(f"{outputs.title.text} = f({nets.title.text})", kind="oj"))
+        return heading, [transposed, "·", self._vector("oj", l - 1, senders), "=", nets, "→", outputs]
+
+    def _backward(self, l: int) -> list[_Matrix | str]:
+        rows, kind = self._near(self.shape.real(l), l, self.most_rows), rules.activation_of(self.lesson, l)
+        slopes = self._worked(
+            Word(f"f′({letter('net', self.display)})", kind="oj"),
+            rows,
+            lambda j: evaluate(rules.slope(kind, rules.oj(l, j)), self.sheet.operand),
+        )
+        errors = self._vector("sigm", l, rows)
+        if l < self.shape.last:
+            columns = self._near(self.shape.real(l + 1), l + 1, self.most_columns)
+            weights = _Matrix(Word("W", sup=f"({l})"), rows, columns, lambda i, j: self._old(l, i, j))
+            return [slopes, "⊙ (", weights, "·", self._vector("sigm", l + 1, columns), ") =", errors]
+        sign, loss = self.display.sign, self.lesson.training.loss
+        misses = self._worked(
+            Word(" − ".join([letter("target", self.display), letter("oj", self.display)][::sign])),
+            rows,
+            lambda j: sign * (self.sheet.rules.target(j).value - self.sheet.operand(rules.oj(l, j))),
+        )
+        if loss == "cross_entropy":
+            return [misses, "=", errors]
+        return [*["2 ·"] * (loss == "squared"), misses, "⊙", slopes, "=", errors]
+
+    def _changes(self, l: int, kind: str) -> list[_Matrix | str]:
+        rows = self._near(self.shape.neurons(l), l, self.most_rows)
+        columns = self._near(self.shape.real(l + 1), l + 1, 3)
+
+        def table(kind: str, title: str) -> _Matrix:
+            word = Word(title, sup=f"({l})", kind=kind)
+            return _Matrix(word, rows, columns, lambda i, j: self._cell(Name(kind, (l, i, j))))
+
+        if kind in ("W", "next"):
+            old = _Matrix(Word("W", sup=f"({l})"), rows, columns, lambda i, j: self._old(l, i, j))
+            return [old, "+", table("DW", "ΔW"), "=", table("W", "W")]
+
+        def gradient(i: int, j: int) -> Cell:
+            share = self.sheet.operand(rules.oj(l, i)) * self.sheet.operand(rules.sigm(l + 1, j))
+            return number(-self.display.sign * share, self.display), None
+
+        title = f"∂E/∂W = {'−' * (self.display.sign > 0)}{letter('oj', self.display)}·δ"
+        errors = _Matrix(
+            Word("δ", sup=f"({l + 1})T", kind="sigm"),
+            [1],
+            columns,
+            lambda _i, j: self._cell(rules.sigm(l + 1, j).name),
+        )
+        gradients = _Matrix(Word(title, sup="T"), rows, columns, gradient)
+        return [
+            self._vector("oj", l, rows),
+            ",",
+            errors,
+            "→",
+            gradients,
+            "→",
+            table(kind, "G" if kind == "G" else "ΔW"),
+        ]
+
+    def _near(self, neurons: range, l: int, most: int) -> list[int]:
+        """All of them if they fit, or else those around the layer's current neuron."""
+        if len(neurons) <= most:
+            return list(neurons)
+        kind, at = self.scene.name
+        current = {at[0]: at[1]} if kind in NEURON_KINDS else {at[0]: at[1], at[0] + 1: at[2]} if at else {}
+        start = max(0, min(len(neurons) - most + 1, current.get(l, 0) - neurons.start - (most - 2) // 2))
+        shown = list(neurons[start : start + most - 1 - (0 < start < len(neurons) - most + 1)])
+        return [0] * (start > 0) + shown + [0] * (shown[-1] < neurons[-1])
+
+    def _cell(self, name: Name) -> Cell:
+        return self.scene.text(name), Ref(name)
+
+    def _old(self, l: int, i: int, j: int) -> Cell:
+        return Scene(self.sheet, 0).weight(Name("W", (l, i, j)))
+
+    def _vector(self, kind: str, l: int, rows: Sequence[int]) -> _Matrix:
+        title = Word(letter(kind, self.display), sup=f"({l})", kind=kind)
+        return _Matrix(title, rows, [1], lambda j, _column: self._cell(Name(kind, (l, j))))
+
+    def _worked(self, title: Word, rows: Sequence[int], value: Callable[[int], float]) -> _Matrix:
+        return _Matrix(title, rows, [1], lambda j, _column: (number(value(j), self.display), None))

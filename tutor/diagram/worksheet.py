@@ -1,0 +1,144 @@
+"""The worksheet and the weight table: long lists, of which only the rows in view are drawn."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate, groupby
+
+from tutor.diagram.palette import Palette
+from tutor.diagram.scene import Scene
+from tutor.diagram.shapes import Box, Picture, Rect
+from tutor.engine.presentation import Presentation
+from tutor.i18n import _
+from tutor.lesson.names import CHECK, NEXT, READ, Name
+from tutor.sheet.commentary import PHASES
+from tutor.sheet.formula import Ref
+from tutor.sheet.notation import Word, number, symbol
+from tutor.sheet.tables import NO_LINK
+
+ROW = 26
+_SIZE = 13
+
+
+class Rows:
+    """A list at one scene. `current` is the row to keep in view, and `header` a fixed row above the rest."""
+
+    count: int
+    current: int | None = None
+    header = False
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.sheet, self.display = scene, scene.sheet, scene.sheet.lesson.display
+
+    def in_view(self, picture: Picture, first: int) -> Iterator[tuple[int, Rect]]:
+        for at in range(self.header, int(picture.height // ROW)):
+            if (row := first + at - self.header) < self.count:
+                yield row, Rect(2, at * ROW + 1, picture.width - 2, (at + 1) * ROW - 1)
+
+    def draw(self, picture: Picture, first: int, palette: Palette) -> None:
+        raise NotImplementedError
+
+    def _highlight(self, picture: Picture, rect: Rect, name: Name, palette: Palette) -> None:
+        if name == self.scene.focus:
+            picture.add(Box(rect, palette.tint(palette.of(name.kind)), radius=6))
+        elif name in self.scene.bright:
+            picture.add(Box(rect, palette.hover, radius=6))
+
+
+class Worksheet(Rows):
+    """Every step of the presentation, under the heading of its phase."""
+
+    def __init__(self, scene: Scene) -> None:
+        super().__init__(scene)
+        agenda = self.sheet.agenda
+        phases = groupby(zip(agenda.starts, agenda.blocks, strict=True), lambda pair: pair[1].phase)
+        starts = [next(blocks)[0] for phase, blocks in phases if phase not in ("read", "next")]
+        starts = [start for start in starts if start < agenda.length]
+        self._headings = [start + above for above, start in enumerate(starts)]
+        self.count = agenda.length + len(starts)
+        self.current = scene.step + bisect_right(starts, scene.step)
+
+    def name_at(self, row: int) -> Name:
+        """A heading stands for the first step under it."""
+        return self.sheet.agenda.name(row - bisect_right(self._headings, row - 1))
+
+    def draw(self, picture: Picture, first: int, palette: Palette) -> None:
+        for row, rect in self.in_view(picture, first):
+            name = self.name_at(row)
+            if row in self._headings:
+                heading = _(PHASES[self.sheet.agenda.block(self.sheet.find(name) or 0).phase])
+                picture.add(
+                    picture.label(heading, (10, rect.y), _SIZE, palette.ink, True, 0, rect.width - 16)
+                )
+                continue
+            self._highlight(picture, rect, name, palette)
+            reached, alone = self.scene.reached(name), name in (READ, NEXT)
+            colour = palette.of(name.kind) if reached else palette.muted
+            word, value = self._words(name)
+            most = rect.width * (0.55 if value else 0.9)
+            at = (10 if alone else 22, rect.y)
+            picture.add(picture.label(word, at, _SIZE, colour, reached or alone, 0, most, Ref(name)))
+            if value:
+                at, focused = (rect.right - 8, rect.y), name == self.scene.focus
+                picture.add(picture.label(value, at, _SIZE, palette.ink, focused, 1, rect.width * 0.45 - 32))
+
+    def _words(self, name: Name) -> tuple[Word | str, str]:
+        presentation = self.sheet.presentation
+        if name == READ:
+            return _("Pattern {row}").format(row=presentation.row + 1), ""
+        if name == NEXT:
+            return _(PHASES["next"]), ""
+        if name == CHECK:
+            answer = _("yes") if presentation.within else _("no")
+            return _("Within tolerance?"), answer if self.scene.known(name) else ""
+        return symbol(name, self.display), self.scene.text(name)
+
+
+class WeightTable(Rows):
+    """Each weight before and after its correction, and as a pinned run has it at the same presentation."""
+
+    header = True
+
+    def __init__(self, scene: Scene, pinned: Presentation | None = None) -> None:
+        super().__init__(scene)
+        self._pinned, self._shape = pinned, self.sheet.lesson.shape
+        sizes = (
+            len(self._shape.neurons(l)) * len(self._shape.neurons(l + 1)) for l in range(1, self._shape.last)
+        )
+        *self._starts, self.count = accumulate(sizes, initial=0)
+        if link := next((name.at for name in scene.bright if len(name.at) == 3), None):
+            l, i, j = link
+            self.current = self._starts[l - 1] + (i - 1) * len(self._shape.neurons(l + 1)) + j - 1
+
+    def name_at(self, row: int) -> Name:
+        l = bisect_right(self._starts, row)
+        i, j = divmod(row - self._starts[l - 1], len(self._shape.neurons(l + 1)))
+        return Name("W", (l, i + 1, j + 1))
+
+    def draw(self, picture: Picture, first: int, palette: Palette) -> None:
+        titles = [_("pinned")] * bool(self._pinned) + [_("before"), _("after")]
+        width = (picture.width - 82) / len(titles)
+        edges = [74 + width * (at + 1) for at in range(len(titles))]
+        for title, edge in zip(titles, edges, strict=True):
+            picture.add(picture.label(title, (edge, ROW / 2), 12, palette.muted, True, 1, width - 6))
+        for row, rect in self.in_view(picture, first):
+            link = self.name_at(row)
+            real = self._shape.holds(link)
+            self._highlight(picture, rect, Name("DW", link.at), palette)
+            self._highlight(picture, rect, link, palette)
+            colour = palette.ink if real else palette.muted
+            picture.add(picture.label(symbol(link, self.display), (8, rect.y), 12, colour, real, 0, 66))
+            cells = self._cells(link) if real else [(NO_LINK, None)] * len(edges)
+            for (text, ref), edge in zip(cells, edges, strict=True):
+                if text:
+                    new = ref == Ref(link)
+                    shade = palette.DW if new else palette.ink if ref else palette.muted
+                    picture.add(picture.label(text, (edge, rect.y), 12.5, shade, new, 1, width - 6, ref))
+
+    def _cells(self, link: Name) -> list[tuple[str, Ref | None]]:
+        before, _ref = Scene(self.sheet, 0).weight(link)
+        cells: list[tuple[str, Ref | None]] = [(before, Ref(link, True)), (self.scene.text(link), Ref(link))]
+        if self.scene.name == NEXT and not self.scene.reached(link):
+            cells[1] = cells[0]
+        if self._pinned:
+            cells.insert(0, (number(self._pinned.previous(link), self.display), None))
+        return cells

@@ -1,0 +1,64 @@
+"""Where two runs part."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tutor.engine.layout import WITHIN, E
+from tutor.engine.presentation import Presentation
+from tutor.engine.run import Run
+from tutor.lesson.names import CHECK, ERROR, LINK_KINDS, NEXT, READ, Name
+
+_LONGEST_LEAP = 50_000
+
+
+def first_difference(
+    one: Run, other: Run, going_on: Callable[[], bool] = lambda: True
+) -> tuple[int, Name] | None:
+    """The presentation and step at which two runs first differ, or None if they never do."""
+    if one.lesson.shape != other.lesson.shape:
+        return 1, READ
+    agreed, leap = 0, 1
+    while going_on():
+        if leap == 1:
+            mine, theirs = one.presentation(agreed + 1), other.presentation(agreed + 1)
+            if step := _differing_step(mine, theirs):
+                return agreed + 1, step
+            if mine.ending:
+                return None
+        elif not _agree(one, other, agreed, agreed + leap):
+            leap //= 2
+            continue
+        agreed, leap = agreed + leap, min(2 * leap, _LONGEST_LEAP)
+    return None
+
+
+def _agree(one: Run, other: Run, start: int, stop: int) -> bool:
+    """Whether both runs go on past `stop`, with the same errors and checks on the way and the same weights."""
+    if not (one.reach(stop + 1) and other.reach(stop + 1)):
+        return False
+    logs = [np.hstack([s.log[:, 1:] for s in run.record([E, WITHIN], start, stop)]) for run in (one, other)]
+    tables = zip(one.machine_at(stop).weights, other.machine_at(stop).weights, strict=True)
+    return np.array_equal(*logs) and all(np.array_equal(*pair) for pair in tables)
+
+
+def _differing_step(mine: Presentation, theirs: Presentation) -> Name | None:
+    patterns = [
+        np.hstack([p.lesson.data.inputs[p.row], p.lesson.data.targets[p.row]]) for p in (mine, theirs)
+    ]
+    if not np.array_equal(*patterns):
+        return READ
+    for _start, block in mine.agenda.values():
+        if block.kind == "E":
+            if mine.value(ERROR) != theirs.value(ERROR):
+                return ERROR
+            if mine.within != theirs.within or mine.corrects != theirs.corrects:
+                return CHECK
+        elif block.kind != "sigm" or block.layer > 1:  # an input's error is only an illustration
+            if theirs.agenda.index(block.name(0)) is None:
+                return block.name(0)
+            skipped = (block.senders if block.kind in LINK_KINDS else block.neurons).start - 1
+            unequal = mine.values(block.kind, block.layer) != theirs.values(block.kind, block.layer)
+            if unequal[skipped:].any():
+                return block.name(int(unequal[skipped:].argmax()))
+    return NEXT if (mine.ending, mine.updates) != (theirs.ending, theirs.updates) else None

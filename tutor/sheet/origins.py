@@ -1,0 +1,76 @@
+"""Where did this number come from?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tutor.engine.layout import WITHIN
+from tutor.engine.run import Run
+from tutor.i18n import _
+from tutor.lesson.names import Name
+from tutor.sheet.formula import Ref
+from tutor.sheet.notation import number
+from tutor.sheet.sheet import Sheet, sheet_at
+from tutor.sheet.working import value_text
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A step of `sheet`; or, with a `sentence`, a number that nothing works out, and its `digits`."""
+
+    sheet: Sheet
+    name: Name
+    sentence: str = ""
+    digits: str = ""
+
+
+def origin(run: Run, sheet: Sheet, ref: Ref) -> Origin:
+    """The origin of a number that stands in `sheet`."""
+    name, lesson, presentation = ref.name, sheet.lesson, sheet.presentation
+    if (given := _given(sheet, name)) is not None:
+        return Origin(sheet, name, given[0], number(given[1], lesson.display, 12))
+    if not ref.previous:
+        return Origin(sheet, name)
+    frozen = lesson.network.bias == "frozen" and name.at[1] == 1
+    changed = 0 if frozen else _last_change(run, presentation.number - 1, name)
+    edits = [e.presentation for e in lesson.edits if name in e.weights]
+    edited = max((at for at in edits if at <= presentation.number), default=0)
+    if edited > changed:
+        sentence = _("This weight was edited as presentation {number} started.").format(number=edited)
+    elif changed:
+        return Origin(sheet_at(run, changed, lesson), name)
+    elif name.kind == "W":
+        sentence = _("This is a starting weight. Nothing has corrected it yet.")
+    else:
+        sentence = _("No weight has been corrected yet, so there is no previous change.")
+    return Origin(sheet, name, sentence, value_text(sheet, name, previous=True))
+
+
+def _given(sheet: Sheet, name: Name) -> tuple[str, float] | None:
+    data, training, row = sheet.lesson.data, sheet.lesson.training, sheet.presentation.row
+    match name:
+        case ("input", (i,)):
+            return _("This is an input of pattern {row}.").format(row=row + 1), float(data.inputs[row, i - 1])
+        case ("target", (j,)):
+            sentence = _("This is a target of pattern {row}.")
+            if data.target_scaling.low is not None:
+                sentence = _("This is a target of pattern {row}, scaled by its column’s range.")
+            return sentence.format(row=row + 1), float(data.t[row, j - 1])
+        case ("rate", _at):
+            return _("This is the learning rate, a setting of the lesson."), training.rate
+        case ("momentum", _at):
+            return _("This is the momentum, a setting of the lesson."), training.momentum
+    return None
+
+
+def _last_change(run: Run, before: int, name: Name) -> int:
+    """The last presentation up to `before` that has this step, or 0."""
+    training = run.lesson.training
+    if training.algorithm == "walkthrough":
+        # An epoch that corrects nothing ends the run, so the change lies within the last two.
+        for start in (max(0, before - 64), max(0, before - 2 * run.patterns)):
+            flags = [flag for stretch in run.record([WITHIN], start, before) for flag in stretch.log[0, 1:]]
+            if len(corrected := np.flatnonzero(np.array(flags) == 0)):
+                return start + int(corrected[-1]) + 1
+        return 0
+    return before if name.kind == "G" else before - before % run.patterns % training.batch

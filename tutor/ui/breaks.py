@@ -1,0 +1,81 @@
+"""The lesson's breakpoints and watches, and going to where a breakpoint is hit."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject
+
+from tutor.engine.breakpoints import Breakpoint, Hit, require_step, search
+from tutor.errors import TutorError
+from tutor.i18n import _
+from tutor.lesson.model import Lesson
+from tutor.lesson.names import CONTROL_KINDS, parse_name
+from tutor.ui.document import Document
+from tutor.ui.worker import Worker
+
+
+def toggle_breakpoint(document: Document, text: str) -> bool:
+    def toggled(lesson: Lesson) -> Lesson:
+        if text not in lesson.debug.breakpoints:
+            Breakpoint(text, lesson)
+        return lesson.changed(debug={"breakpoints": _toggled(lesson.debug.breakpoints, text)})
+
+    return document.change(_("Change breakpoints"), toggled)
+
+
+def toggle_watch(document: Document, text: str) -> bool:
+    def toggled(lesson: Lesson) -> Lesson:
+        name = text
+        if text not in lesson.debug.watches:
+            if (parsed := parse_name(text)).kind in CONTROL_KINDS:
+                raise TutorError(_("“{text}” is not a number").format(text=parsed))
+            name = str(lesson.shape.require(parsed) if parsed.kind == "W" else require_step(lesson, parsed))
+        return lesson.changed(debug={"watches": _toggled(lesson.debug.watches, name)})
+
+    return document.change(_("Change watches"), toggled)
+
+
+def _toggled(texts: tuple[str, ...], text: str) -> tuple[str, ...]:
+    return tuple(one for one in texts if one != text) if text in texts else (*texts, text)
+
+
+class HitFinder(QObject):
+    """Searches off the window's thread. A change of the lesson calls the search off."""
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document, self.worker = document, Worker(self)
+        self.worker.failed.connect(self._failed)
+        document.lesson_changed.connect(self.worker.cancel)
+
+    def _failed(self, message: str) -> None:
+        self._document.tell(message, error=True)
+
+    def find(self, backwards: bool, found: Callable[[Hit | None], object]) -> None:
+        document = self._document
+        run, lesson, place = document.run, document.lesson, document.snapshot().position
+        here = (place.presentation, parse_name(place.step))
+        self.worker.start(
+            lambda job: search(
+                run,
+                [Breakpoint(text, lesson) for text in lesson.debug.breakpoints],
+                here,
+                backwards,
+                job.going_on,
+            ),
+            found,
+        )
+
+    def go_on(self, backwards: bool = False) -> None:
+        if self._document.lesson.debug.breakpoints:
+            self.find(backwards, self.stop_at)
+        else:
+            self._document.tell(
+                _("There is no breakpoint yet. Add one under Debug, or click a line’s number.")
+            )
+
+    def stop_at(self, hit: Hit | None) -> None:
+        if hit:
+            self._document.go(hit.presentation, hit.step)
+            self._document.tell(_("Stopped at the breakpoint {text}").format(text=hit.breakpoint))
+        else:
+            self._document.tell(_("No breakpoint is hit in that direction."))
