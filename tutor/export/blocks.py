@@ -1,0 +1,115 @@
+"""What a handout is made of. Every format is written from these blocks."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+from tutor.diagram.shapes import Picture
+from tutor.i18n import lesson_text
+from tutor.lesson.names import Name
+from tutor.sheet.lines import Line
+from tutor.sheet.notation import Word
+
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_LONG_WORD = re.compile(r"(\S{48})(?=\S)")
+_TABLE_CHARACTERS = 88
+FIGURE_WIDTH = 860
+
+
+class Heading(NamedTuple):
+    """Level 0 is a title, and a title after the first starts a new page."""
+
+    text: str
+    level: int
+
+
+class Paragraph(NamedTuple):
+    """`look` is muted or note. Muted text introduces what follows it."""
+
+    text: str
+    look: str = ""
+
+
+class Equation(NamedTuple):
+    """`label = side = side`, then any `verdict`. One that `asks` for a presentation's value ends in a blank."""
+
+    label: Word
+    sides: Sequence[Line]
+    verdict: str = ""
+    asks: tuple[int, Name] | None = None
+
+
+class Table(NamedTuple):
+    """The first row is the header. An empty cell below it is there to be filled in."""
+
+    caption: str
+    rows: Sequence[Sequence[Word]]
+
+
+class Figure(NamedTuple):
+    caption: str
+    picture: Picture
+
+
+Block = Heading | Paragraph | Equation | Table | Figure
+Progress = Callable[[str, float], object]
+"""Is told what is going on, and the share that is done. It may raise to call the work off."""
+
+
+class Handout(NamedTuple):
+    """`blocks` are made as they are read, and can be read once."""
+
+    title: str
+    blocks: Iterable[Block]
+
+
+class Placed(NamedTuple):
+    picture: Picture
+    left: float = 0
+    top: float = 0
+    scale: float = 1
+
+
+Page = list[Placed]
+"""The first picture is as large as the paper, and the others lie on it."""
+
+
+class Press(Protocol):
+    """What only a graphics library can do. tutor.ui.export_press is the one that there is."""
+
+    def measure(self, text: str, size: float, bold: bool) -> float: ...
+    def png(self, picture: Picture, scale: float = 2) -> bytes: ...
+    def svg(self, picture: Picture) -> bytes: ...
+    def pdf(self, pages: Iterable[Page], title: str) -> bytes: ...
+
+
+def plain(text: str, most: int = 0) -> str:
+    """A lesson's own words, on one line and without characters that a document cannot hold."""
+    line = " ".join(_UNPRINTABLE.sub(" ", lesson_text(text) if text else "").split())
+    return line[: most - 1] + "…" if 0 < most < len(line) else line
+
+
+def paragraphs(text: str, look: str = "") -> list[Paragraph]:
+    parts = re.split(r"\n\s*\n", lesson_text(text) if text else "")
+    return [Paragraph(line, look) for line in map(plain, parts) if line]
+
+
+def breakable(text: str) -> str:
+    """Text with a space in each word that is longer than a line."""
+    return _LONG_WORD.sub(r"\1 ", text)
+
+
+def tables(caption: str, rows: Sequence[Sequence[Word | str]], repeated: int = 1) -> Iterator[Table]:
+    """A table in as many parts as the page's width needs, each starting with the `repeated` first columns."""
+    cells = [[Word(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
+    widths = [max(len(str(cell)) or 10 for cell in column) + 3 for column in zip(*cells, strict=True)]
+    parts: list[list[int]] = [[]]
+    for at in range(repeated, len(widths)):
+        if parts[-1] and sum(widths[c] for c in (*range(repeated), *parts[-1], at)) > _TABLE_CHARACTERS:
+            parts.append([])
+        parts[-1].append(at)
+    for part in parts:
+        kept = [*range(repeated), *part]
+        yield Table(caption if part is parts[0] else "", [[row[at] for at in kept] for row in cells])

@@ -1,0 +1,162 @@
+"""One export from start to end: what is asked for, its limit, and the format that the file's ending picks."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from tutor import limits
+from tutor.diagram.shapes import Picture
+from tutor.engine.agenda import Agenda
+from tutor.engine.run import Run
+from tutor.errors import TutorError
+from tutor.export import givens, report, solution
+from tutor.export.blocks import Block, Handout, Paragraph, Press, Progress, plain
+from tutor.export.calculation import calculation
+from tutor.export.pages import pages
+from tutor.files import write_file
+from tutor.i18n import N_, _
+from tutor.lesson.model import Lesson
+from tutor.sheet.commentary import outcome_text
+from tutor.sheet.sheet import Sheet, sheet_at
+
+KINDS = {"solution": N_("Worked solution"), "worksheet": N_("Blank worksheet"), "report": N_("Lab report")}
+DOCUMENTS = {
+    ".pdf": N_("PDF"),
+    ".docx": N_("Word, with editable equations"),
+    ".xlsx": N_("Excel, with live formulas"),
+    ".html": N_("Web page"),
+    ".md": N_("Markdown"),
+    ".tex": N_("LaTeX"),
+}
+PICTURES = {".png": N_("PNG picture"), ".svg": N_("SVG picture")}
+_SAME_AS = {".htm": ".html", ".markdown": ".md"}
+_WRITERS = {".docx": "word", ".html": "html", ".md": "markdown", ".tex": "latex"}  # some are slow to import
+_SPAN = re.compile(r"(\d{1,18})(?:\s*(?:[-–−]|\.\.)\s*(\d{1,18}))?", re.ASCII)
+_LONGEST_TITLE = 200
+
+
+def chosen_presentations(text: str) -> list[int]:
+    """`1,3-5` as numbers, in order and each once."""
+    spans = []
+    for part in filter(None, map(str.strip, re.split("[,;]", text))) if text.strip(",; ") else [text]:
+        found = _SPAN.fullmatch(part)
+        spans.append(range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0))
+        if not spans[-1] or not spans[-1].start:
+            raise TutorError(
+                _("“{text}” is not a list of presentations like 1,3-5").format(text=plain(text, 40))
+            )
+    if (count := sum(map(len, spans))) > limits.EXPORT_STEPS:
+        cause = _("{count} presentations have more than the {limit} steps that one export can hold")
+        raise TutorError(cause.format(count=count, limit=limits.EXPORT_STEPS))
+    return sorted(set().union(*spans))
+
+
+def ending_of(path: Path) -> str:
+    ending = _SAME_AS.get(path.suffix.lower(), path.suffix.lower())
+    if ending not in DOCUMENTS | PICTURES:
+        cause = _("the file’s name should end in one of {endings}")
+        raise TutorError(cause.format(endings=", ".join(DOCUMENTS | PICTURES)), file=path)
+    return ending
+
+
+def title_of(lesson: Lesson, otherwise: str = "") -> str:
+    return plain(lesson.title, _LONGEST_TITLE) or plain(otherwise, _LONGEST_TITLE) or _("Untitled")
+
+
+def name_line() -> Paragraph:
+    return Paragraph(_("Name: {blank}").format(blank="_" * 40))
+
+
+@dataclass(frozen=True)
+class Export:
+    """`lesson` may differ from the run's own in how it is shown. `name` stands in for a missing title.
+
+    A report is of the run as far as it has been worked out, unless it is to `finish` it.
+    """
+
+    lesson: Lesson
+    run: Run
+    kind: str = "solution"
+    presentations: Sequence[int] = (1,)
+    name: str = ""
+    finish: bool = True
+
+    @property
+    def steps(self) -> int:
+        return Agenda(self.lesson).length * len(self.presentations)
+
+    def check(self, ending: str) -> None:
+        """Refuse what cannot be done, before any work."""
+        if self.kind not in KINDS:
+            raise TutorError(_("should be one of {kinds}").format(kinds=", ".join(KINDS)), "kind")
+        if ending in PICTURES and len(self.presentations) > 1:
+            raise TutorError(_("a picture shows one presentation"))
+        if ending in DOCUMENTS and self.kind != "report" and self.steps > limits.EXPORT_STEPS:
+            cause = _(
+                "this would have {count} steps, and the limit is {limit}; "
+                "choose fewer presentations, or export a lab report or a picture"
+            )
+            raise TutorError(cause.format(count=self.steps, limit=limits.EXPORT_STEPS))
+
+    def save(self, path: Path, press: Press, progress: Progress = lambda doing, share: None) -> None:
+        ending = ending_of(path)
+        self.check(ending)
+        if not path.parent.is_dir():  # found out now, and not after the training
+            write_file(path, b"")
+        whole_run = self.kind == "report" and self.finish
+        while (whole_run or self.run.done < max(self.presentations)) and self.run.advance():
+            progress(outcome_text(None, self.run.epochs), 0)
+        self.run.presentation(max(self.presentations))
+        write_file(path, self._content(ending, press, progress))
+
+    def handout(self, press: Press, progress: Progress = lambda doing, share: None) -> Handout:
+        return Handout(title_of(self.lesson, self.name), self._blocks(press, progress))
+
+    def _content(self, ending: str, press: Press, progress: Progress) -> str | bytes:
+        if ending in PICTURES:
+            return (press.png if ending == ".png" else press.svg)(self._picture(press))
+        handout = self.handout(press, progress)
+        if ending == ".pdf":
+            return press.pdf(pages(handout, press.measure), handout.title)
+        if ending == ".xlsx":
+            from tutor.export import workbook
+
+            live = self.kind != "worksheet" and self.steps <= limits.EXPORT_STEPS
+            return workbook.write(handout, press, calculation(*self._sheets(progress)) if live else None)
+        content: str | bytes = import_module(f"tutor.export.{_WRITERS[ending]}").write(handout, press)
+        return content
+
+    def _sheets(self, progress: Progress) -> tuple[Iterable[Sheet], Progress]:
+        """The chosen sheets, and what turns the share of one into the share of them all."""
+        begun = 0
+
+        def sheets() -> Iterator[Sheet]:
+            nonlocal begun
+            for begun, number in enumerate(self.presentations):  # noqa: B007
+                yield sheet_at(self.run, number, self.lesson)
+
+        return sheets(), lambda doing, share: progress(doing, (begun + share) / len(self.presentations))
+
+    def _blocks(self, press: Press, progress: Progress) -> Iterator[Block]:
+        subtitle = _("Worksheet") if self.kind == "worksheet" else _(KINDS[self.kind])
+        yield from givens.opening(self.lesson, title_of(self.lesson, self.name), subtitle)
+        if self.kind == "report":
+            yield from report.report(self.run, self.lesson, press.measure, progress)
+            return
+        yield from [name_line()] * (self.kind == "worksheet")
+        yield from givens.settings(self.lesson)
+        sheets, of_one = self._sheets(progress)
+        compose = solution.solution if self.kind == "solution" else solution.worksheet
+        yield from compose(sheets, press.measure, of_one)
+
+    def _picture(self, press: Press) -> Picture:
+        if self.kind == "report":
+            picture = report.error_picture(self.run, self.lesson, self.run.done, press.measure, lambda: True)
+            if picture is None:
+                raise TutorError(_("the run ends in its first epoch, so there is no error to plot"))
+            return picture
+        sheet = sheet_at(self.run, self.presentations[0], self.lesson)
+        scene = solution.backward_pass_done if self.kind == "solution" else solution.nothing_done
+        return givens.network_picture(scene(sheet), press.measure)

@@ -1,0 +1,127 @@
+"""One LaTeX file with its pictures drawn in TikZ. XeLaTeX, LuaLaTeX and pdfLaTeX all compile it."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from tutor.diagram.palette import LIGHT
+from tutor.diagram.shapes import Box, Label, Picture, Pixels, Point, Rect, Shape, Stroke
+from tutor.export import tex
+from tutor.export.blocks import Block, Equation, Figure, Handout, Heading, Paragraph, Press, Table, breakable
+from tutor.sheet.notation import Word
+
+_ROW_CHARACTERS = 84
+_TEXT_WIDTH = 480  # points
+_HEADINGS = (r"{{\LARGE\bfseries {}\par}}", r"\section*{{{}}}", r"\subsection*{{{}}}")
+_PARAGRAPHS = {
+    "": "{}",
+    "muted": r"{{\small\color{{muted}} {}\par}}\nopagebreak",
+    "note": r"\begin{{quote}}\small\itshape {}\end{{quote}}",
+}
+_PREAMBLE = r"""% !TeX program = xelatex
+\documentclass[a4paper,10pt,fleqn]{article}
+\usepackage[margin=20mm]{geometry}
+\usepackage{iftex,amsmath,booktabs,longtable,tikz}
+\ifPDFTeX
+  \usepackage[T2A]{fontenc}
+\else
+  \usepackage{fontspec}
+  % LaTeX's own font has no Cyrillic, so take the first of these that is installed.
+  \IfFontExistsTF{cmunrm.otf}
+    {\setmainfont{cmun}[Extension=.otf,UprightFont=*rm,BoldFont=*bx,ItalicFont=*ti,Ligatures=TeXOff]}
+    {\IfFontExistsTF{DejaVu Serif}
+      {\setmainfont{DejaVu Serif}[Scale=0.88,Ligatures=TeXOff]}
+      {\setmainfont{Times New Roman}[Ligatures=TeXOff]}}
+\fi
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{4pt}
+\setlength{\LTleft}{0pt}
+\setlength{\LTpre}{2pt}
+\setlength{\LTpost}{4pt}
+\raggedright
+\newcommand{\step}[1]{\par$\displaystyle\begin{aligned}#1\end{aligned}$\par}
+"""
+
+
+def write(handout: Handout, press: Press) -> str:
+    colours = {kind: LIGHT.of(kind) for kind in tex.COLOURED} | {"muted": LIGHT.muted}
+    defined = "".join(
+        rf"\definecolor{{{name}}}{{HTML}}{{{code[1:].upper()}}}" "\n" for name, code in colours.items()
+    )
+    body = "\n\n".join(map(_block, handout.blocks))
+    return f"{_PREAMBLE}{defined}\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text, level):
+            return _HEADINGS[level].format(tex.text(breakable(text)))
+        case Paragraph(text, look):
+            return _PARAGRAPHS[look].format(tex.text(breakable(text)))
+        case Equation():
+            return rf"\step{{{tex.aligned(block, _ROW_CHARACTERS, coloured=True)}}}"
+        case Table(caption, rows):
+            head, *body = (" & ".join(map(_cell, row)) + r" \\" for row in rows)
+            lines = [rf"\multicolumn{{{len(rows[0])}}}{{@{{}}l}}{{\rlap{{{_muted(caption)}}}}} \\*"] * bool(
+                caption
+            )
+            lines += [rf"\toprule {head} \midrule \endhead", *body, r"\bottomrule"]
+            return "\n".join([rf"\begin{{longtable}}{{{'c' * len(rows[0])}}}", *lines, r"\end{longtable}"])
+        case Figure(caption, picture):
+            return "\n".join(
+                [r"\begin{center}", *_drawing(picture), rf"\\* {_muted(caption)}", r"\end{center}"]
+            )
+
+
+def _muted(text: str) -> str:
+    return rf"{{\small\color{{muted}} {tex.text(text)}}}"
+
+
+def _cell(word: Word) -> str:
+    return f"${tex.formula(word, coloured=True)}$" if word.kind or word.numeric else tex.text(word.text)
+
+
+def _drawing(picture: Picture) -> Iterator[str]:
+    unit = min(0.75, _TEXT_WIDTH / picture.width)
+    yield rf"\begin{{tikzpicture}}[x={unit:.4f}pt,y=-{unit:.4f}pt,inner sep=0pt]"
+    yield rf"\useasboundingbox (0,0) rectangle ({picture.width:.0f},{picture.height:.0f});"
+    for shape in picture.shapes:
+        yield from _shape(shape, unit)
+    yield r"\end{tikzpicture}"
+
+
+def _shape(shape: Shape, unit: float) -> Iterator[str]:
+    match shape:
+        case Label(rect, word, size, colour, bold):
+            font = rf"\fontsize{{{size * unit:.1f}}}{{0}}\selectfont" + r"\bfseries" * bold
+            text = f"${tex.formula(word)}$" if word.sub or word.sup else tex.text(word.text)
+            yield rf"\node[text={_colour(colour)},font={font}] at {_at((rect.x, rect.y))} {{{text}}};"
+        case Stroke(points, colour, width, arrow, dashed, fill):
+            options = _paint(fill, colour, width * unit) + ",->" * arrow + ",dashed" * dashed
+            yield rf"\path[{options}] {' -- '.join(map(_at, points))}{' -- cycle' * bool(fill)};"
+        case Box(rect, fill, outline, width, radius):
+            corner = (min(rect.width, rect.height) / 2 - 0.1 if radius is None else radius) * unit
+            yield rf"\path[{_paint(fill, outline, width * unit)},rounded corners={corner:.2f}pt] {_box(rect)};"
+        case Pixels(rect, rgb):
+            wide, tall = rect.width / rgb.shape[1], rect.height / rgb.shape[0]
+            for down, row in enumerate(rgb.tolist()):
+                left, top = rect.left, rect.top + down * tall
+                for channels, same in groupby(row):
+                    run = Rect(left, top, left := left + wide * len(list(same)), top + tall)
+                    yield rf"\fill[fill={_colour('#' + bytes(channels).hex())}] {_box(run.grown(0.2))};"
+
+
+def _paint(fill: str, outline: str, width: float) -> str:
+    options = [f"{key}={_colour(colour)}" for key, colour in (("fill", fill), ("draw", outline)) if colour]
+    return ",".join([*options, f"line width={width:.2f}pt"])
+
+
+def _colour(code: str) -> str:
+    return "{{rgb,255:red,{};green,{};blue,{}}}".format(*bytes.fromhex(code[1:]))
+
+
+def _at(point: Point) -> str:
+    return f"({point[0]:.1f},{point[1]:.1f})"
+
+
+def _box(rect: Rect) -> str:
+    return f"{_at((rect.left, rect.top))} rectangle {_at((rect.right, rect.bottom))}"

@@ -1,0 +1,51 @@
+"""One Markdown file, with formulas between dollar signs and its pictures at its end."""
+
+import re
+from base64 import b64encode
+
+from tutor.export import tex
+from tutor.export.blocks import Equation, Figure, Handout, Heading, Paragraph, Press, Table
+from tutor.sheet.notation import Word
+
+_ROW_CHARACTERS = 84
+_MARKUP = re.compile(r"[\\`*_\[\]#|$~{}]|^[-+=:]|(?<=\d)[.)](?= |$)|:(?=//)")
+_ENTITIES = str.maketrans({"<": "&lt;", ">": "&gt;", "&": "&amp;"})
+_LOOKS = {"": "{}", "muted": "*{}*", "note": "> {}"}
+
+
+def write(handout: Handout, press: Press) -> str:
+    parts: list[str] = []
+    pictures: list[str] = []
+    for block in handout.blocks:
+        match block:
+            case Heading(text, level):
+                parts.append(f"{'#' * (level + 1)} {_text(text)}")
+            case Paragraph(text, look):
+                parts.append(_LOOKS[look].format(_text(text)))
+            case Equation():
+                parts.append(
+                    f"$$\n\\begin{{aligned}}\n{tex.aligned(block, _ROW_CHARACTERS)}\n\\end{{aligned}}\n$$"
+                )
+            case Table(caption, rows):
+                head, *body = (f"| {' | '.join(map(_cell, row))} |" for row in rows)
+                parts += [f"*{_text(caption)}*"] * bool(caption)
+                parts.append("\n".join([head, "|" + ":-:|" * len(rows[0]), *body]))
+            case Figure(caption, picture):
+                name = f"figure-{len(pictures) + 1}"
+                pictures.append(
+                    f"[{name}]: data:image/png;base64,{b64encode(press.png(picture, 1.5)).decode()}"
+                )
+                parts += [f"![{_text(caption)}][{name}]", f"*{_text(caption)}*"]
+    return "\n\n".join(parts + pictures) + "\n"
+
+
+def _text(text: str) -> str:
+    # Many viewers read \[ as the start of a formula, so brackets become entities too.
+    marked = _MARKUP.sub(
+        lambda m: f"&#{ord(m[0])};" if m[0] in "[])$" else "\\" + m[0], text.translate(_ENTITIES)
+    )
+    return re.sub(r"&#91;([\d,]+)&#93;(?![(:])", r"[\1]", marked)
+
+
+def _cell(word: Word) -> str:
+    return f"${tex.formula(word)}$" if word.sub or word.sup else _text(word.text)

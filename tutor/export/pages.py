@@ -1,0 +1,244 @@
+"""A handout laid out on A4 pages, in pixels at 96 to the inch."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import singledispatchmethod
+
+from tutor.diagram.palette import LIGHT
+from tutor.diagram.shapes import Box, Label, Measure, Picture, Rect, Shape, Stroke
+from tutor.export.blocks import (
+    Block,
+    Equation,
+    Figure,
+    Handout,
+    Heading,
+    Page,
+    Paragraph,
+    Placed,
+    Table,
+    breakable,
+)
+from tutor.export.wrapping import BLANK, BREAKS, opened, rows, stacked, width_of
+from tutor.sheet.lines import Line
+from tutor.sheet.notation import Word
+
+PAPER = (794, 1123)
+NOTE_COLOUR = "#fdf3d6"
+_LEFT, _RIGHT, _TOP, _BOTTOM = 68, 726, 60, 1050
+_ROOM = _RIGHT - _LEFT
+_HEADINGS = ((25, 0), (17, 24), (13.5, 16))  # size, and the space above
+_TEXT, _SMALL, _FORMULA = 12.5, 11, 12.5
+_CELL_PADDING, _TABLE_ROW, _TABLE_GAP = 10, 22, 26
+
+
+@dataclass
+class _Strip:
+    """A slice across the page that is never cut. One that `holds_on` stays with the next."""
+
+    height: float
+    shapes: list[Shape]
+    above: float = 0
+    holds_on: bool = False
+    figure: Placed | None = None
+
+
+def pages(handout: Handout, measure: Measure) -> Iterator[Page]:
+    setter, paper = _Setter(Picture(*PAPER, measure)), _Paper(handout.title, measure)
+    held: list[_Strip] = []
+    for block in handout.blocks:
+        if isinstance(block, Heading) and block.level == 0:
+            yield from paper.place(held)
+            yield from paper.start_over(block.text)
+            held = []
+        for strip in setter.set(block):
+            if strip.above < 0:  # it stands beside the strip before
+                paper.beside(strip, held)
+                continue
+            if held and not (held[-1].holds_on and sum(one.height for one in held) < PAPER[1] * 0.6):
+                yield from paper.place(held)
+                held = []
+            held.append(strip)
+    yield from paper.place(held)
+    yield from paper.start_over("")
+
+
+class _Paper:
+    def __init__(self, title: str, measure: Measure) -> None:
+        self._title, self._number, self._y = title, 1, float(_TOP)
+        self._page: Page = [Placed(Picture(*PAPER, measure))]
+
+    @staticmethod
+    def beside(strip: _Strip, held: list[_Strip]) -> None:
+        held[-1].shapes += strip.shapes
+        held[-1].height = max(held[-1].height, strip.height)
+
+    def place(self, strips: Sequence[_Strip]) -> Iterator[Page]:
+        if self._y > _TOP and self._y + sum(strip.above + strip.height for strip in strips) > _BOTTOM:
+            yield self._turn()
+        for strip in strips:
+            self._y += strip.above if self._y > _TOP else 0
+            self._page[0].picture.add(*(_lowered(shape, self._y) for shape in strip.shapes))
+            if strip.figure:
+                self._page.append(strip.figure._replace(top=self._y))
+            self._y += strip.height
+
+    def start_over(self, title: str) -> Iterator[Page]:
+        if self._y > _TOP:
+            yield self._turn()
+        self._title, self._number = title, 1
+
+    def _turn(self) -> Page:
+        page, sheet, y = self._page, self._page[0].picture, _BOTTOM + 30
+        title = sheet.wrap(breakable(self._title), _ROOM - 60, 10)[:1]
+        sheet.add(
+            *(sheet.label(line, (_LEFT, y), 10, LIGHT.muted, align=0, most=_ROOM - 60) for line in title)
+        )
+        sheet.add(sheet.label(str(self._number), (_RIGHT, y), 10, LIGHT.muted, align=1))
+        self._page, self._number, self._y = [Placed(Picture(*PAPER, sheet.measure))], self._number + 1, _TOP
+        return page
+
+
+def _lowered(shape: Shape, by: float) -> Shape:
+    if isinstance(shape, Stroke):
+        return shape._replace(points=[(x, y + by) for x, y in shape.points])
+    left, top, right, bottom = shape.rect
+    return shape._replace(rect=Rect(left, top + by, right, bottom + by))
+
+
+class _Setter:
+    """Turns blocks into strips, whose shapes are measured from the strip's own top."""
+
+    def __init__(self, ruler: Picture) -> None:
+        self._ruler = ruler
+        self._taken = 0.0  # by small tables, which stand side by side
+
+    def set(self, block: Block) -> list[_Strip]:
+        strips = list(self._strips(block))
+        if not isinstance(block, Table):
+            self._taken = 0
+        return strips
+
+    @singledispatchmethod
+    def _strips(self, block: Block) -> Iterator[_Strip]:
+        raise TypeError(block)
+
+    def _lines(
+        self, text: str, size: float, colour: str, above: float, bold: bool = False, indent: float = 0
+    ) -> list[_Strip]:
+        room, height = _ROOM - 2 * indent, size * 1.45
+        labels = [
+            self._ruler.label(line, (_LEFT + indent, height / 2), size, colour, bold, align=0, most=room)
+            for line in self._ruler.wrap(breakable(text), room, size, bold)
+        ]
+        return [_Strip(height, [label], 0 if at else above) for at, label in enumerate(labels)]
+
+    @_strips.register
+    def _heading(self, heading: Heading) -> Iterator[_Strip]:
+        size, above = _HEADINGS[heading.level]
+        strips = self._lines(heading.text, size, LIGHT.ink, above, bold=True)
+        if heading.level == 1:
+            strips.append(_Strip(6, [Stroke([(_LEFT, 3), (_RIGHT, 3)], LIGHT.border)]))
+        for strip in strips:
+            strip.holds_on = True
+            yield strip
+
+    @_strips.register
+    def _paragraph(self, paragraph: Paragraph) -> Iterator[_Strip]:
+        if paragraph.look == "note":
+            strips = self._lines(paragraph.text, _SMALL, LIGHT.ink, 0, indent=10)
+            strips = [_Strip(4, [], 3, holds_on=True), *strips, _Strip(4, [])]
+            strips[-2].holds_on = True
+            for strip in strips:  # they overlap a little, or a viewer shows the seams
+                strip.shapes.insert(0, Box(Rect(_LEFT, 0, _RIGHT, strip.height + 1), NOTE_COLOUR, radius=0))
+            yield from [*strips, _Strip(3, [])]
+        elif paragraph.look == "muted":
+            for strip in self._lines(paragraph.text, _SMALL, LIGHT.muted, 6):
+                strip.holds_on = True
+                yield strip
+        else:
+            yield from self._lines(paragraph.text, _TEXT, LIGHT.ink, 8)
+
+    @_strips.register
+    def _figure(self, figure: Figure) -> Iterator[_Strip]:
+        scale = min(_ROOM / figure.picture.width, 1)
+        left = _LEFT + (_ROOM - figure.picture.width * scale) / 2
+        yield _Strip(figure.picture.height * scale, [], 8, True, Placed(figure.picture, left, 0, scale))
+        for line in self._ruler.wrap(figure.caption, _ROOM, _SMALL):
+            yield _Strip(17, [self._ruler.label(line, (_LEFT + _ROOM / 2, 9), _SMALL, LIGHT.muted)])
+
+    @_strips.register
+    def _table(self, table: Table) -> Iterator[_Strip]:
+        natural = [
+            max(self._ruler.width_of(cell, _SMALL + 0.5, True) for cell in column) + 2 * _CELL_PADDING
+            for column in zip(*table.rows, strict=True)
+        ]
+        widths = [width * min(1, _ROOM / sum(natural)) for width in natural]
+        caption = self._ruler.label(table.caption, (0, 9), _SMALL, LIGHT.muted, align=0, most=_ROOM)
+        whole, small = max(sum(widths), caption.rect.width), len(table.rows) <= 12
+        beside = small and bool(table.caption) and 0 < self._taken <= _ROOM - whole
+        left = _LEFT + self._taken * beside
+        self._taken = (left - _LEFT + whole + _TABLE_GAP) * (small and bool(table.caption))
+        top = 20 if table.caption else 0
+        shapes: list[Shape] = [caption._replace(rect=Rect(left, 2, left + caption.rect.width, 16))][: top > 0]
+        if small:
+            for at, row in enumerate(table.rows):
+                shapes += self._table_row(row, widths, left, top + at * _TABLE_ROW, header=not at)
+            yield _Strip(top + len(table.rows) * _TABLE_ROW + 2, shapes, -1 if beside else 10)
+            return
+        yield _Strip(top, shapes, 10, holds_on=True)
+        for at, row in enumerate(table.rows):
+            yield _Strip(_TABLE_ROW, self._table_row(row, widths, left, 0, header=not at), holds_on=at < 3)
+
+    def _table_row(
+        self, row: Sequence[Word], widths: Sequence[float], left: float, top: float, header: bool
+    ) -> list[Shape]:
+        area = Rect(left, top, left + sum(widths), top + _TABLE_ROW)
+        rule = Stroke([(area.left, area.bottom), (area.right, area.bottom)], LIGHT.border, 0.8)
+        shapes: list[Shape] = [Box(area, LIGHT.hover, radius=0)] if header else [rule]
+        for cell, width in zip(row, widths, strict=True):
+            at, colour = (left + width / 2, area.y), LIGHT.of(cell.kind)
+            shapes.append(self._ruler.label(cell, at, _SMALL + 0.5, colour, header, most=width - 6))
+            left += width
+        return shapes
+
+    @_strips.register
+    def _equation(self, equation: Equation) -> Iterator[_Strip]:
+        result = equation.sides[-1] if equation.sides and not equation.asks else None
+        start = _LEFT + self._ruler.width_of(equation.label, _FORMULA, True)
+        found = rows(equation, _ROOM - 24, self._width)
+        for row in found:
+            shapes: list[Shape] = []
+            x = start + 10 * (isinstance(row[0], Word) and row[0].text in BREAKS)
+            if row is found[0]:
+                shapes.append(self._word(equation.label, _LEFT, 0, bold=True))
+            for part in row:
+                x = self._draw(part, x, 0, shapes, bold=part is result)
+            reach = max(abs(shape.rect.y) for shape in shapes if isinstance(shape, Label))
+            half = max(reach + 11, 14 if equation.asks else 0)
+            lowered = [_lowered(shape, half) for shape in shapes]
+            yield _Strip(2 * half, lowered, 2 * (row is found[0]), holds_on=row is not found[-1])
+
+    def _width(self, word: Word) -> float:
+        return self._ruler.width_of(word, _FORMULA)
+
+    def _word(self, word: Word, x: float, y: float, bold: bool) -> Label:
+        colour = LIGHT.muted if word.kind == "rest" else LIGHT.of(word.kind)
+        return self._ruler.label(word, (x, y), _FORMULA, colour, bold, align=0)
+
+    def _draw(self, line: Line, x: float, y: float, shapes: list[Shape], bold: bool = False) -> float:
+        """Returns where the line ends."""
+        if line is BLANK:
+            shapes.append(Stroke([(x, y + 8), (_RIGHT, y + 8)], LIGHT.link, 0.8))
+            return _RIGHT
+        if isinstance(line, Word):
+            shapes.append(label := self._word(line, x, y, bold))
+            return label.rect.right
+        if line.op != "/":
+            for part in opened(line):
+                x = self._draw(part, x, y, shapes)
+            return x
+        width = width_of(line, self._width)
+        for part, shift in zip(stacked(line), (-10, 11), strict=True):
+            self._draw(part, x + (width - width_of(part, self._width)) / 2, y + shift, shapes)
+        shapes.append(Stroke([(x, y + 0.5), (x + width, y + 0.5)], LIGHT.ink, 0.8))
+        return x + width

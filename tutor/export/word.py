@@ -1,0 +1,175 @@
+"""A Word document whose equations are Word's own (Office Math), and so can be edited."""
+
+from collections.abc import Sequence
+from io import BytesIO
+from typing import Any
+from xml.sax.saxutils import escape
+
+import docx
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Mm, Pt, RGBColor
+
+from tutor.diagram.palette import LIGHT
+from tutor.export.blocks import Equation, Figure, Handout, Heading, Paragraph, Press, Table
+from tutor.export.pages import NOTE_COLOUR
+from tutor.export.wrapping import BLANK, BREAKS, EQUALS, Row, opened, rows, stacked
+from tutor.i18n import language
+from tutor.sheet.lines import Line
+from tutor.sheet.notation import Word
+
+_ROW_CHARACTERS = 78
+_TEXT_WIDTH = 170  # millimetres
+_SPACES = nsdecls("w", "m")
+_FENCES = {"()": "()", "abs": "||"}
+
+
+def write(handout: Handout, press: Press) -> bytes:
+    document = _styled(handout.title)
+    end = document.element.body[-1]  # python-docx would search the whole body for it at each paragraph
+    for block in handout.blocks:
+        match block:
+            case Heading(text, level):
+                markup = [_paragraph(f"Heading{level}" if level else "Title", _run(text))]
+            case Paragraph(text, look):
+                markup = [_paragraph(look or "Normal", _run(text))]
+            case Equation():
+                markup = _equation(block)
+            case Table(caption, cells):
+                markup = [_paragraph("muted", _run(caption))] * bool(caption)
+                markup += [_table(cells), _paragraph("gap", "")]
+            case Figure(caption, picture):
+                width = Mm(min(_TEXT_WIDTH, picture.width * 25.4 / 96))
+                holder = document.add_paragraph(style="figure")
+                shape = holder.add_run().add_picture(BytesIO(press.png(picture)), width=width)
+                shape._inline.docPr.set("descr", caption)
+                markup = [_paragraph("Caption", _run(caption))]
+        for element in markup:
+            end.addprevious(parse_xml(element))
+    document.save(saved := BytesIO())
+    return saved.getvalue()
+
+
+def _styled(title: str) -> Any:
+    document: Any = docx.Document()
+    properties, page, styles = document.core_properties, document.sections[0], document.styles
+    properties.title, properties.author, properties.comments = title[:255], "", ""
+    properties.language = language()
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
+    styles.element.xpath("w:docDefaults//w:lang")[0].set(docx.oxml.ns.qn("w:val"), language())
+    styles["Normal"].font.name = "Calibri"
+    for name in ("muted", "note", "equation", "cell", "figure", "gap"):
+        styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
+    looks = {  # size, colour, space before and after
+        "Normal": (11, LIGHT.ink, 4, 4), "Title": (24, LIGHT.ink, 0, 4), "Heading 1": (15, LIGHT.ink, 16, 4),
+        "Heading 2": (12, LIGHT.ink, 10, 2), "Caption": (9.5, LIGHT.muted, 0, 6), "muted": (9.5, LIGHT.muted, 4, 2),
+        "note": (9.5, LIGHT.ink, 3, 3), "equation": (11, LIGHT.ink, 2, 2), "cell": (10, LIGHT.ink, 1, 1),
+        "gap": (3, LIGHT.ink, 0, 0),
+    }  # fmt: skip
+    for name, (size, colour, before, after) in looks.items():
+        font, spacing = styles[name].font, styles[name].paragraph_format
+        font.size, font.color.rgb = Pt(size), RGBColor.from_string(colour[1:].upper())
+        spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1
+    styles["Caption"].font.bold = False
+    for name in ("figure", "Caption", "cell"):
+        styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    for name in ("figure", "muted"):
+        styles[name].paragraph_format.keep_with_next = True
+    styles["note"].element.pPr.insert(0, parse_xml(_shading(NOTE_COLOUR)))
+    return document
+
+
+def _shading(colour: str) -> str:
+    return f'<w:shd {_SPACES} w:val="clear" w:color="auto" w:fill="{colour[1:]}"/>'
+
+
+def _paragraph(style: str, content: str, properties: str = "") -> str:
+    return f'<w:p {_SPACES}><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{content}</w:p>'
+
+
+def _run(text: str, properties: str = "") -> str:
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
+
+
+def _table(cells: Sequence[Sequence[Word]]) -> str:
+    widths = [360 + 105 * max(len(str(cell)) for cell in column) for column in zip(*cells, strict=True)]
+    widths = [width * min(sum(widths), _TEXT_WIDTH * 56) // sum(widths) for width in widths]  # in twips
+
+    def row(at: int) -> str:
+        bold, shade = ("", "") if at else ("<w:b/>", _shading(LIGHT.hover))
+        together = "<w:keepNext/>" * (at < min(len(cells) - 1, 12))
+        markup = "" if at else "<w:trPr><w:tblHeader/></w:trPr>"
+        for cell, width in zip(cells[at], widths, strict=True):
+            runs = _run(cell.text, bold)
+            for place, index in (("subscript", cell.sub), ("superscript", cell.sup)):
+                runs += _run(index, f'<w:vertAlign w:val="{place}"/>') if index else ""
+            markup += f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{shade}</w:tcPr>'
+            markup += _paragraph("cell", runs, together) + "</w:tc>"
+        return f"<w:tr>{markup}</w:tr>"
+
+    rule = f'w:val="single" w:sz="4" w:color="{LIGHT.border[1:]}"'
+    borders = f"<w:tblBorders><w:bottom {rule}/><w:insideH {rule}/></w:tblBorders>"
+    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    return (
+        f'<w:tbl {_SPACES}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/>{borders}</w:tblPr>'
+        f"<w:tblGrid>{grid}</w:tblGrid>{''.join(map(row, range(len(cells))))}</w:tbl>"
+    )
+
+
+def _equation(equation: Equation) -> list[str]:
+    first, *others = rows(equation, _ROW_CHARACTERS)
+    indent = f'<w:ind w:left="{min(1400, 100 * len(str(equation.label)))}"/>'
+    lines = [([equation.label, *first], ""), *((row, indent) for row in others)]
+    left = '<m:oMathParaPr><m:jc m:val="left"/></m:oMathParaPr>'
+    return [
+        _paragraph(
+            "equation",
+            f"<m:oMathPara>{left}<m:oMath>{_row(row)}</m:oMath></m:oMathPara>",
+            "<w:keepNext/>" * (at < len(others)) + properties,
+        )
+        for at, (row, properties) in enumerate(lines)
+    ]
+
+
+def _row(row: Row) -> str:
+    """LibreOffice rejects an operator with nothing to its left, so one that starts a row is set as text."""
+    return "".join(
+        _math_run(part.text.strip(), upright=False)
+        if at and isinstance(part, Word) and (part.text in BREAKS or part is EQUALS)
+        else _math(part)
+        for at, part in enumerate(row)
+    )
+
+
+def _math(line: Line) -> str:
+    if line is BLANK:
+        return _math_run("_" * 30)
+    if isinstance(line, Word):
+        base = _math_run(line.text, line.kind)
+        indices = {tag: index for tag, index in (("sub", line.sub), ("sup", line.sup)) if index}
+        return _scripted(base, {tag: _math_run(index, line.kind) for tag, index in indices.items()})
+    if line.op == "/":
+        above, below = map(_math, stacked(line))
+        return f"<m:f><m:num>{above}</m:num><m:den>{below}</m:den></m:f>"
+    if line.op == "**":
+        return _scripted(_math(line.parts[0]), {"sup": _math_run("2")})
+    if fence := _FENCES.get(line.op):
+        ends = f'<m:dPr><m:begChr m:val="{fence[0]}"/><m:endChr m:val="{fence[1]}"/></m:dPr>'
+        return f"<m:d>{ends}<m:e>{_math(line.parts[0])}</m:e></m:d>"
+    return _row(opened(line))
+
+
+def _scripted(base: str, indices: dict[str, str]) -> str:
+    if not indices:
+        return base
+    tag = "m:s" + "".join(map(str.title, indices))
+    return f"<{tag}><m:e>{base}</m:e>{''.join(f'<m:{k}>{v}</m:{k}>' for k, v in indices.items())}</{tag}>"
+
+
+def _math_run(text: str, kind: str = "", upright: bool = True) -> str:
+    look = f'<w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/><w:color w:val="{LIGHT.of(kind)[1:]}"/>'
+    as_text = "<m:rPr><m:nor/></m:rPr>" * upright
+    return f'<m:r>{as_text}<w:rPr>{look}</w:rPr><m:t xml:space="preserve">{escape(text)}</m:t></m:r>'
