@@ -146,7 +146,7 @@ class Document(QObject):
         """Put a lesson in place, outside the undo history."""
         earlier, self.lesson = self.lesson, lesson
         if not lesson.runs_like(self.run.lesson):
-            self.run = Run(lesson, self.run)
+            self.run, self.paused = Run(lesson, self.run), False
             self._train()
         elif not self.training:
             self._train()
@@ -216,7 +216,7 @@ class Document(QObject):
         return self.sheet.presentation.ending is not None and self.step == len(self.sheet) - 1
 
     def go(self, presentation: int, step: Name = READ, lit: Iterable[Name] | None = None) -> None:
-        """Go to a step, or as near as the run comes. A place that is not worked out yet is reached when it is."""
+        """Go to a step, or as near as the run comes. A place not worked out yet is reached when it is."""
         self._queued.clear()
         self._go((presentation, step), lit)
 
