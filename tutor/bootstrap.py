@@ -1,4 +1,6 @@
-"""First-run set-up for a checkout, shared by main.py and tests/run.py. It uses the standard library alone."""
+"""First-run set-up, shared by main.py and tests/run.py. It uses the standard library alone."""
+
+from __future__ import annotations
 
 import ctypes
 import hashlib
@@ -6,10 +8,10 @@ import os
 import shutil
 import subprocess
 import sys
-import tomllib
+from importlib.util import find_spec
 from pathlib import Path
 
-from tutor.i18n import _
+from tutor.i18n import _, set_language, system_language
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
@@ -35,34 +37,52 @@ X11_PACKAGES = {
 }
 
 
-def venv_python(venv: Path = VENV, platform: str = sys.platform) -> Path:
-    return venv / "Scripts" / "python.exe" if platform == "win32" else venv / "bin" / "python"
+def venv_python() -> Path:
+    return VENV / "Scripts" / "python.exe" if sys.platform == "win32" else VENV / "bin" / "python"
 
 
 def enter_venv(*, dev: bool = False) -> None:
     """Install what is missing into .venv, and carry on with the same command inside it."""
+    if sys.version_info < (3, 11):  # noqa: UP036 - this file is what an older Python meets first
+        sys.exit("Backprop Tutor needs Python 3.11 or newer.")
+    import tomllib
+
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    _install(project["dependencies"])
-    if dev:
-        _install(project["optional-dependencies"]["dev"])
-    if Path(sys.prefix).resolve() != VENV.resolve():
-        command = [str(venv_python()), *sys.argv]
-        if sys.platform == "win32":  # exec there neither waits nor quotes spaces
-            sys.exit(subprocess.call(command))
-        os.execv(command[0], command)
+    try:
+        _install(project["dependencies"], dev)
+        if dev:
+            _install(project["optional-dependencies"]["dev"], dev)
+        if Path(sys.prefix).resolve() != VENV.resolve():
+            command = [str(venv_python()), *sys.argv]
+            if sys.platform == "win32":  # exec there neither waits nor quotes spaces
+                sys.exit(subprocess.call(command))
+            os.execv(command[0], command)
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
-def _install(requirements: list[str]) -> None:
-    stamp = VENV / f"installed-{hashlib.sha256(repr(requirements).encode()).hexdigest()[:12]}"
-    if stamp.exists() and venv_python().exists():
+def _install(requirements: list[str], may_use_apt: bool) -> None:
+    """A stamp marks each finished installation. A newer Python would not see the older one's packages."""
+    wanted = repr((sys.version_info[:2], requirements))
+    stamp = VENV / f"installed-{hashlib.sha256(wanted.encode()).hexdigest()[:12]}"
+    is_whole = venv_python().exists() and (VENV / "pyvenv.cfg").exists()
+    if stamp.exists() and is_whole:
         return
+    set_language(system_language())
     print(_("Installing packages into {folder}. This happens once.").format(folder=VENV), file=sys.stderr)
-    pip = [str(venv_python()), "-m", "pip", "install", "--disable-pip-version-check", *requirements]
-    for command in ([sys.executable, "-m", "venv", str(VENV)], pip)[any(VENV.glob("installed-*")) :]:
-        if subprocess.call(command, stdout=sys.stderr):  # standard output may be a script's JSON
-            shown = " ".join(command[:4])
-            sys.exit(_("Set-up failed at “{command}”. See the messages above.").format(command=shown))
+    pip = [str(venv_python()), "-m", "pip", "--disable-pip-version-check"]
+    if not is_whole or subprocess.run([*pip, "--version"], capture_output=True).returncode:
+        if not find_spec("ensurepip") and not (may_use_apt and install_packages(["python3-venv"])):
+            sys.exit(install_advice(["python3-venv"]))
+        _set_up([sys.executable, "-m", "venv", *([] if is_whole else ["--clear"]), str(VENV)])
+    _set_up([*pip, "install", *requirements])
     stamp.touch()
+
+
+def _set_up(command: list[str]) -> None:
+    if subprocess.call(command, stdout=sys.stderr):  # standard output may be a script's JSON
+        cause = _("Set-up failed at “{command}”. See the messages above, then run this command again.")
+        sys.exit(cause.format(command=" ".join(command[:3])))
 
 
 def missing_packages(libraries: dict[str, str]) -> list[str]:
@@ -78,14 +98,20 @@ def missing_packages(libraries: dict[str, str]) -> list[str]:
 
 def install_advice(packages: list[str]) -> str:
     command = "sudo apt-get install " + " ".join(packages)
-    return _("Qt needs some system libraries. On Debian or Ubuntu, run:\n  {command}").format(command=command)
+    return _("Some system packages are needed. On Debian or Ubuntu, run:\n  {command}").format(
+        command=command
+    )
 
 
 def install_packages(packages: list[str]) -> bool:
     """Install Debian packages where that needs no password."""
+    if not shutil.which("apt-get"):
+        return False
     as_root = [] if os.geteuid() == 0 else ["sudo", "-n"]
-    if not all(map(shutil.which, ["apt-get", *as_root[:1]])):
+    if as_root and not shutil.which("sudo"):
         return False
     apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
-    subprocess.call([*apt, "update"])
-    return subprocess.call([*apt, "install", "-y", "--no-install-recommends", *packages]) == 0
+    subprocess.call([*apt, "update"], stdout=sys.stderr)
+    return (
+        subprocess.call([*apt, "install", "-y", "--no-install-recommends", *packages], stdout=sys.stderr) == 0
+    )

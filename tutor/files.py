@@ -1,6 +1,7 @@
 """Reading and writing users' files, with failures told in plain words."""
 
 import csv
+import errno
 import io
 import os
 import shutil
@@ -11,7 +12,7 @@ from tutor import limits
 from tutor.errors import TutorError
 from tutor.i18n import _
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1251", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251", "cp1252"]
 
 
 def read_bytes(path: Path) -> bytes:
@@ -30,7 +31,9 @@ def read_text(path: Path) -> str:
     import chardet  # slow to import, and built-in lessons do not need it
 
     content = read_bytes(path)
-    encoding = chardet.detect(content, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
+    encoding = chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+    )["encoding"]
     try:
         return content.decode(encoding or "utf-8")
     except UnicodeError as error:
@@ -39,9 +42,13 @@ def read_text(path: Path) -> str:
 
 def write_file(path: Path, content: str | bytes) -> None:
     """Replace `path` in one move, so that a crash or a full disk leaves the old file whole."""
-    target = path.resolve()
-    draft = target.parent / f".{target.name}.{os.getpid()}.tmp"
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".{target.name[:40]}.{os.urandom(4).hex()}.tmp"
     try:
+        if target.exists() and not target.is_file():
+            raise IsADirectoryError if target.is_dir() else OSError(_("it is not an ordinary file"))
+        if target.exists() and not os.access(target, os.W_OK):  # replacing it would get round that
+            raise PermissionError
         try:
             with draft.open("wb") as file:
                 file.write(content.encode() if isinstance(content, str) else content)
@@ -82,4 +89,6 @@ def _reason(error: OSError) -> str:
             return _("it is a folder")
         case PermissionError():
             return _("permission is denied")
+        case OSError(errno=errno.ENOSPC):
+            return _("the disk is full")
     return error.strerror or str(error)

@@ -1,6 +1,8 @@
 """Translation. Text is translated where it is used, never at import, so the language can change."""
 
 import gettext
+import locale
+import os
 
 from tutor.resources import ASSETS
 
@@ -14,6 +16,11 @@ def set_language(code: str) -> None:
     global _language, _catalogue
     _language = code if code in LANGUAGES else "en"
     _catalogue = gettext.translation("tutor", ASSETS / "locale", [_language], fallback=True)
+
+
+def system_language() -> str:
+    named = [os.environ.get(key) for key in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")]
+    return next(filter(None, [*named, locale.setlocale(locale.LC_CTYPE)]), "en")[:2].lower()
 
 
 def language() -> str:

@@ -10,9 +10,10 @@ from typing import Any
 
 SPELL_OUT = "tutor.spell_out"
 _SPELLINGS = {
-    "−": "-", "·": "*", "×": "x", "²": "^2", "½": "0.5", "≤": "<=", "≥": ">=", "→": "->", "…": "...", "—": "-",
-    "–": "-", "η": "eta", "α": "alpha", "δ": "delta", "Δ": "D", "∂": "d", "ε": "eps", "≈": "~", "’": "'",
-    "“": '"', "”": '"', "«": '"', "»": '"', "і": "i", "І": "I",
+    "−": "-", "·": "*", "×": "x", "²": "^2", "½": "0.5", "≤": "<=", "≥": ">=", "→": "->", "…": "...",
+    "—": "-", "–": "-", "η": "eta", "α": "alpha", "δ": "delta", "Δ": "D", "∂": "d", "ε": "eps", "≈": "~",
+    "’": "'", "“": '"', "”": '"', "«": '"', "»": '"', "і": "i", "І": "I", "ґ": "г", "Ґ": "Г",
+    "Σ": "Sum", "≠": "!=", "±": "+-", "‘": "'", "ʼ": "'", "\u00a0": " ", "\u202f": " ", "✓": "+", "✗": "x",
 }  # fmt: skip
 
 
@@ -29,9 +30,14 @@ def print_json(content: Any) -> None:
     print(json.dumps(content, allow_nan=False, default=lambda array: array.tolist()))
 
 
+def printable(text: str) -> str:
+    """Control characters in users' text never reach the terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
 def print_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
-    """Columns padded to one width. Control characters in users' text never reach the terminal."""
-    cells = [["".join(c if c.isprintable() else " " for c in str(cell)) for cell in row] for row in rows]
+    """Columns padded to one width."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [
         max(len(row[at]) for row in cells if at < len(row)) for at in range(max(map(len, cells), default=0))
     ]

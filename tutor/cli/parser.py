@@ -1,11 +1,10 @@
 """The command line's grammar."""
 
 import argparse
-import locale
-import os
+import difflib
 from pathlib import Path
 
-from tutor.i18n import LANGUAGES, _, set_language
+from tutor.i18n import LANGUAGES, _, set_language, system_language
 
 
 def _count(text: str) -> int:
@@ -14,17 +13,12 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _system_language() -> str:
-    named = [os.environ.get(key) for key in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")]
-    return next(filter(None, [*named, locale.getlocale()[0]]), "en")[:2].lower()
-
-
 def parse(argv: list[str]) -> argparse.Namespace:
     """Sets the language too, since help and errors need it. With no command, `command` is `window`."""
     early = argparse.ArgumentParser(prog="backprop-tutor", add_help=False, allow_abbrev=False)
     early.add_argument("--lang", choices=LANGUAGES, type=str.lower)
     chosen, rest = early.parse_known_args(argv)
-    set_language(chosen.lang or _system_language())
+    set_language(chosen.lang or system_language())
 
     parser = argparse.ArgumentParser(
         prog="backprop-tutor",
@@ -93,5 +87,8 @@ def parse(argv: list[str]) -> argparse.Namespace:
         rest.remove(first)
         rest.insert(0, first)
     elif first not in ("-h", "--help"):
+        if len(rest) > 1 and (close := difflib.get_close_matches(str(first).lower(), commands.choices, n=1)):
+            cause = _("“{text}” is not a command. Did you mean “{word}”?")
+            parser.error(cause.format(text=first, word=close[0]))
         rest.insert(0, "window")
     return parser.parse_args(rest, argparse.Namespace(lang=chosen.lang))

@@ -1,10 +1,11 @@
 """`trace`: one presentation, step by step."""
 
+import json
 from argparse import Namespace
 from itertools import groupby
 
 from tutor.api import traced
-from tutor.cli.output import print_json, print_table, progress_line
+from tutor.cli.output import printable, progress_line
 from tutor.engine.run import Run
 from tutor.errors import TutorError
 from tutor.i18n import _, lesson_text
@@ -26,18 +27,29 @@ def run(args: Namespace) -> int:
     except TutorError as error:
         raise TutorError(error.cause, "--presentation", args.lesson) from None
     if args.json:
-        print_json({"steps": [vars(step) for step in traced(sheet)]})
+        _print_json(sheet)
         return 0
     heading = _("Presentation {number}: epoch {epoch}, pattern {row}")
     shown = sheet.presentation
-    print_table([[lesson_text(sheet.lesson.title) or args.lesson]])
+    print(printable(lesson_text(sheet.lesson.title) or args.lesson))
     print(heading.format(number=shown.number, epoch=shown.epoch, row=shown.row + 1))
     for phase, steps in groupby(sheet, lambda step: step.phase):
         print(f"\n{_(PHASES[phase])}")
         for step in steps:
             for at, line in enumerate(_lines(sheet, step)):
-                print_table([["  " if at else f"{step.line:2}", line]], "  ")
+                print(f"  {'' if at else step.line:2}  {printable(line)}")
     return 0
+
+
+def _print_json(sheet: Sheet) -> None:
+    """A step at a time, since a large network has millions."""
+    message = _("step {number} of {count}")
+    print('{"steps": [', end="")
+    with progress_line() as show:
+        for at, step in enumerate(traced(sheet)):
+            print(", " if at else "", json.dumps(vars(step), allow_nan=False), sep="", end="")
+            show(message.format(number=at + 1, count=len(sheet)))
+    print("]}")
 
 
 def _lines(sheet: Sheet, step: Step) -> list[str]:

@@ -7,7 +7,7 @@ from tutor.cli.output import print_json, print_table, progress_line
 from tutor.engine.run import Run
 from tutor.errors import TutorError
 from tutor.i18n import _
-from tutor.lesson.file import load, save
+from tutor.lesson.file import load, require_lesson_name, save
 from tutor.lesson.names import parse_name
 from tutor.sheet.commentary import outcome_text, why
 from tutor.sheet.notation import letter, number
@@ -19,6 +19,8 @@ _MOST_WEIGHTS_PRINTED = 200
 
 def run(args: Namespace) -> int:
     lesson = load(args.lesson)
+    if args.save:
+        require_lesson_name(args.save)
     try:
         with progress_line() as show:
             result = train(lesson, args.condition, lambda so_far: show(outcome_text(None, so_far.epochs)))

@@ -23,13 +23,17 @@ def frozen_table(rows: Any) -> Floats:
         raise ValueError(_("holds a number that is too large")) from None
     if table.ndim != 2 or not table.size:
         raise ValueError(_("should be rows of numbers, like [[0, 1], [1, 0]]"))
-    if len(table) > limits.PATTERNS or table.size > limits.DATA_CELLS:
-        cause = _("is past the limit of {rows} rows or {cells} numbers")
-        raise ValueError(cause.format(rows=limits.PATTERNS, cells=limits.DATA_CELLS))
+    require_table_size(len(table), table.size)
     if not (finite := np.isfinite(table).all(axis=1)).all():
         raise ValueError(_("row {row} holds something that is not a number").format(row=finite.argmin() + 1))
     table.flags.writeable = False
     return table
+
+
+def require_table_size(rows: int, cells: int) -> None:
+    if rows > limits.PATTERNS or cells > limits.DATA_CELLS:
+        cause = _("is past the limit of {rows} rows or {cells} numbers")
+        raise ValueError(cause.format(rows=limits.PATTERNS, cells=limits.DATA_CELLS))
 
 
 def _check_rows(rows: Any) -> None:

@@ -19,6 +19,7 @@ FORMAT = 1
 Activation = Literal["sigmoid", "bipolar", "tanh", "relu", "linear", "softmax"]
 Loss = Literal["half_squared", "squared", "cross_entropy"]
 Notation = Literal["walkthrough", "textbook", "matrix"]
+_USUAL: Activation = "sigmoid"
 
 
 class Section(BaseModel):
@@ -47,7 +48,7 @@ def _same(one: Any, other: Any) -> bool:
 class Network(Section):
     layers: Annotated[tuple[Count, ...], Field(min_length=2, max_length=limits.LAYERS)]
     activations: tuple[Annotated[Activation, AnyCase], ...] = Field(
-        default_factory=lambda given: ("sigmoid",) * (len(given.get("layers", ())) - 1)
+        default_factory=lambda given: (_USUAL,) * (len(given.get("layers", ())) - 1)
     )
     bias: Annotated[Literal["trained", "frozen", "none"], AnyCase] = "trained"
     bias_input: Literal[1, -1] = 1
@@ -175,7 +176,7 @@ class Debug(Section):
 
 
 class Lesson(Section):
-    format: Literal[1] = 1
+    format: Annotated[Count, Field(le=FORMAT)] = FORMAT
     title: str = ""
     about: str = ""
     credit: str = ""
@@ -192,7 +193,7 @@ class Lesson(Section):
     @classmethod
     def of(cls, content: dict[str, Any]) -> "Lesson":
         """A lesson from the tables of its file. Raises TutorError."""
-        if isinstance(version := content.get("format"), int) and version > FORMAT:
+        if isinstance(version := content.get("format"), int | float) and version > FORMAT:
             cause = _("this lesson has format {found}, from a newer Backprop Tutor; this one reads {known}")
             raise TutorError(cause.format(found=version, known=FORMAT), "format")
         try:

@@ -27,6 +27,10 @@ _CAUSES_BY_TYPE = {
     "string": N_("should be text in quotes"),
     "tuple": N_("should be a list in square brackets"),
 }
+_OTHER_NAMES = {
+    "learning_rate": "rate", "lr": "rate", "eta": "rate", "alpha": "momentum", "epsilon": "tolerance",
+    "batch_size": "batch", "outputs": "targets", "name": "title",
+}  # fmt: skip
 
 
 @contextmanager
@@ -72,7 +76,12 @@ def _sections(model: type[BaseModel]) -> dict[str, Any]:
 
 def _suggest_key(root: type[BaseModel], path: list[str]) -> str:
     sections = _sections(root)
-    for key, section in sections.items():
-        if path[-1] in section.model_fields:
-            return " " + _("It belongs under [{section}].").format(section=key)
-    return did_you_mean(path[-1], list((sections[path[0]] if len(path) > 1 else root).model_fields))
+    word = _OTHER_NAMES.get(path[-1], path[-1])
+    known = list((sections[path[0]] if len(path) > 1 else root).model_fields)
+    if word not in known:
+        if word in root.model_fields and word not in sections:
+            return " " + _("It belongs at the top, before the first [section].")
+        for key, section in sections.items():
+            if path[-1] in section.model_fields:
+                return " " + _("It belongs under [{section}].").format(section=key)
+    return did_you_mean(word, known)

@@ -1,0 +1,111 @@
+"""TOML as people save it, read into tables. A slip is told with its line, and a common one with its cure."""
+
+import json
+import re
+import tomllib
+from contextlib import suppress
+from typing import Any
+
+from tutor import limits
+from tutor.errors import TutorError
+from tutor.i18n import N_, _
+from tutor.lesson.fields import require_table_size
+
+_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
+_FENCED = re.compile(r"\A(\s*)```\w*(\n.*\n)```\s*\Z", re.DOTALL)
+_DEEP_KEY = re.compile(rf"^[ \t\[]*+(?:[\w-]++\.){{{limits.NESTING}}}", re.MULTILINE)
+_TABLE = re.compile(
+    r"^[ \t]*+(?i:inputs|targets|weights) *= *(\[[][\d \t\n,.eE+-]*\])", re.MULTILINE | re.ASCII
+)
+_TRAILING_COMMA = re.compile(r",(?=\s*+\])")
+_STAND_IN = "0.0_0_0e"  # with a table's number after it, a float that no one would write
+_SLIPS = {
+    r"=\s*-?\d+,\d": N_("Write a decimal point, as in 0.3."),
+    r"[=\[,]\s*-?\.\d": N_("Write a 0 before the point, as in 0.3."),
+    r"[=\[,]\s*[“”„«‘]": N_('Use straight quotation marks: "text".'),
+    r"[=\[,]\s*[−–]": N_("Use a hyphen as the minus sign."),
+    r"=\s*(True|TRUE|False|FALSE)\b": N_("Write true and false in small letters."),
+    r'=\s*"[^"]*\\': N_("Write / in a path, or double each backslash."),
+    r"(?i)(^|[{,])\s*W\[[\d, ]*\]\s*=": N_('Put a weight’s name in quotation marks: "W[2,2,1]".'),
+    r"=\s*\[?\s*(?!true|false)[^\W\d]": N_('Put text in quotation marks: "text".'),
+    r"^[^=\[\]]*\w[^=\[\]]*$": N_("A lesson is made of lines like rate = 0.3. Is this another kind of file?"),
+}
+
+
+def read_tables(text: str) -> dict[str, Any]:
+    """Keys come back in small letters. Raises TutorError."""
+    text = _FENCED.sub(r"\1\2", text.replace("\r\n", "\n").replace("\r", "\n"))
+    try:
+        if _DEEP_KEY.search(text):
+            raise RecursionError
+        content = _loads_with_any_spaces(text)
+    except RecursionError:
+        raise TutorError(_("brackets are nested too deeply")) from None
+    except ValueError as error:
+        raise _explain(error, text) from None
+    if not content:
+        raise TutorError(_("is empty; a lesson needs [network] and [data]"))
+    return _in_small_letters(content)
+
+
+def _loads_with_any_spaces(text: str) -> dict[str, Any]:
+    """Text copied from a page has no-break spaces between its words. Within quotes they may be meant."""
+    if "\u00a0" in text:
+        with suppress(ValueError):
+            return _loads(text)
+    return _loads(text.replace("\u00a0", " "))
+
+
+def _loads(text: str) -> dict[str, Any]:
+    """Plain tables of numbers are JSON too, which is read some twenty times faster."""
+    tables: dict[str, tuple[Any, ...]] = {}
+
+    def set_aside(found: re.Match[str]) -> str:
+        rows = found[1]
+        count = rows.count("[") - 1
+        try:
+            require_table_size(count, rows.count(",") - count - 1)
+        except ValueError as error:
+            raise TutorError(str(error), _line(text.count("\n", 0, found.start()) + 1)) from None
+        try:
+            table = tuple(json.loads(_TRAILING_COMMA.sub("", rows)))
+        except ValueError:
+            return found[0]
+        tables[stand_in := f"{_STAND_IN}{len(tables)}"] = table
+        return text[found.start() : found.start(1)] + stand_in + " " + "\n" * rows.count("\n")
+
+    def number(digits: str) -> Any:
+        return tables.pop(digits) if digits in tables else float(digits)
+
+    content = tomllib.loads(_TABLE.sub(set_aside, text), parse_float=number)
+    return tomllib.loads(text) if tables else content  # one that is left over stood inside a note
+
+
+def _line(number: int) -> str:
+    return _("line {number}").format(number=number)
+
+
+def _explain(error: ValueError, text: str) -> TutorError:
+    if not (found := _PLACE.fullmatch(str(error))):
+        return TutorError(_("holds a number that is too large"))
+    if not found[2]:
+        cause = _("the file ends too soon: it is cut short, or a bracket or quotation mark is not closed")
+        return TutorError(cause, _line(text.rstrip().count("\n") + 1))
+    line = text.split("\n", int(found[2]))[int(found[2]) - 1].strip()[:200]
+    cure = next((" " + _(cure) for slip, cure in _SLIPS.items() if re.search(slip, line)), "")
+    cause = _("“{text}” is not valid TOML ({why}).").format(text=line[:60], why=found[1][:100])
+    return TutorError(cause + cure, _line(int(found[2])))
+
+
+def _in_small_letters(table: dict[str, Any], section: str = "") -> dict[str, Any]:
+    """The keys of the lesson and of its sections. Deeper ones name weights, and stay as they are."""
+    small: dict[str, Any] = {}
+    for written, value in table.items():
+        if (key := written.lower()) in small:
+            raise TutorError(_("is given twice"), f"{section}{key[:60]}")
+        if not section and isinstance(value, dict):
+            value = _in_small_letters(value, f"{key}.")
+        elif not section and isinstance(value, list):
+            value = [_in_small_letters(one, f"{key}.") if isinstance(one, dict) else one for one in value]
+        small[key] = value
+    return small
