@@ -17,8 +17,13 @@ from tutor.sheet.commentary import why
 from tutor.sheet.lines import text
 from tutor.sheet.sheet import Sheet, sheet_at
 from tutor.sheet.working import verdict, working
+from tutor.teach.marking.reader import Unreadable
+from tutor.teach.marking.work import Line, mark_work
 
-__all__ = ["Lesson", "Result", "TracedStep", "TutorError", "load", "save", "set_language", "steps", "train"]
+__all__ = [
+    "Checked", "CheckedLine", "Lesson", "Result", "TracedStep", "TutorError",
+    "check", "load", "save", "set_language", "steps", "train",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,36 @@ class Result:
             data={"inputs": inputs, "targets": [data.targets[0]] * len(inputs), "test_rows": ()}
         )
         return data.target_scaling.undo(trained.recall(data.input_scaling.apply(rows.data.inputs)))
+
+
+@dataclass(frozen=True)
+class CheckedLine:
+    """`line` counts the text's lines from 1. `mistakes` explain a wrong value, likeliest first."""
+
+    name: str
+    verdict: str
+    mistakes: list[str]
+    line: int
+    presentation: int
+    value: float
+
+    @classmethod
+    def of(cls, line: Line) -> "CheckedLine":
+        number, mark = line
+        presentation = mark.sheet.presentation.number
+        return cls(str(mark.name), mark.verdict, mark.mistakes, number, presentation, mark.answer.value)
+
+
+@dataclass(frozen=True)
+class Checked:
+    lines: list[CheckedLine]
+    unreadable: list[Unreadable]
+
+
+def check(lesson: Lesson, work: str, presentation: int = 1) -> Checked:
+    """Mark the text of a hand calculation that starts at `presentation`. See docs/marking.md."""
+    marked = mark_work(Run(lesson), work, presentation)
+    return Checked([CheckedLine.of(line) for line in marked.lines], marked.unreadable)
 
 
 def steps(lesson: Lesson, presentation: int = 1) -> Iterator[TracedStep]:

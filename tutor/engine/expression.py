@@ -15,15 +15,21 @@ from tutor.i18n import _
 from tutor.lesson.names import Name, parse_name
 
 _SIGNS = str.maketrans(
-    {"·": "*", "×": "*", "⋅": "*", "∙": "*", "∗": "*", "−": "-", "–": "-", "—": "-", "÷": "/", "^": "**"}
-    | {"≤": "<=", "≥": ">=", "≠": "!=", "²": "**2", "½": "(1/2)", ";": ",", "\u00a0": " ", "\u202f": " "}
+    dict.fromkeys("·×⋅∙∗•", "*")
+    | dict.fromkeys("−–—‑‒", "-")
+    | dict.fromkeys("\u00a0\u2009\u202f", " ")
+    | {"÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "½": "(1/2)"}
 )
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁽⁾", "0123456789-()")
+_FOR_PYTHON = str.maketrans({"^": "**", ";": ", ", "[": "(", "]": ")", "{": "(", "}": ")"})
 _NAME = re.compile(r"\b[A-Za-z]+\s*\[[^\[\]]*\]|(?<![\w.])E\b")
 _SPELLINGS = [
     (re.compile(r"\b(max|min)\s*\(\s*0\s*,(?=-?\d+(?:[.,]\d+)?\s*\))"), r"\1(0, "),
+    (re.compile(r"(?<=[\d)])\s*[xх]\s*(?=[-\d(])"), "*"),  # 2 x 3, with a Latin or Cyrillic letter
     (re.compile(r"(?<![\d.])(\d+),(?=\d)"), r"\1."),  # a decimal comma
     (re.compile(r"(?<![\w.])0+(?=\d)"), ""),  # Python refuses 007
     (re.compile(r"(\)|(?<![\w.])[\d.]+)\s*(?=\()"), r"\1*"),  # 2(1 - x)
+    (re.compile(r"(?<=\))\s*(?=\d)"), "*"),  # (1 - x)2, and ½0.4
     (re.compile(r"(?<![<>=!])=(?!=)"), "=="),
 ]
 _FUNCTIONS: dict[str, Any] = {
@@ -41,6 +47,11 @@ _OPERATORS: dict[type, Any] = {
 Values = Mapping[Name, Any]
 
 
+def plain_signs(text: str) -> str:
+    """A word processor's signs as a keyboard's: − × and 10⁻³ become - * and 10^(-3)."""
+    return re.sub("[⁰¹²³⁴-⁹⁻⁽⁾]+", lambda high: f"^({high[0].translate(_RAISED)})", text).translate(_SIGNS)
+
+
 class Expression:
     """Call it with a number, or an array of numbers, for each of its `names`. An overflow gives inf or NaN."""
 
@@ -51,7 +62,7 @@ class Expression:
         self._unreadable = TutorError(
             _("“{text}” cannot be read as arithmetic").format(text=text.strip()[:60])
         )
-        plain = _NAME.sub(self._placeholder, text).translate(_SIGNS).lower()
+        plain = plain_signs(_NAME.sub(self._placeholder, text)).translate(_FOR_PYTHON).lower()
         for pattern, replacement in _SPELLINGS:
             plain = pattern.sub(replacement, plain)
         if "_" in text or re.search(r"[^ -~\t]|['\"#\\]|\d[a-df-z]|\de(?![-+]?\d)|[\d.]\.?[a-df-z]", plain):

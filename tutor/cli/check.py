@@ -1,0 +1,108 @@
+"""`check`: mark a hand calculation, or a folder of them."""
+
+from argparse import Namespace
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from tutor.api import CheckedLine
+from tutor.cli.output import print_json, print_table, progress_line
+from tutor.engine.run import Run
+from tutor.errors import TutorError
+from tutor.files import write_table
+from tutor.i18n import _
+from tutor.lesson.file import built_in, load
+from tutor.lesson.model import Lesson
+from tutor.teach.marking import folder
+from tutor.teach.marking.explain import VERDICTS, explain, tally, written
+from tutor.teach.marking.work import Marked, mark_work
+
+
+def run(args: Namespace) -> int:
+    """1 if a line is wrong or cannot be read, or if a folder holds a file that cannot be marked."""
+    varied = args.lesson.lower() not in built_in() and Path(args.lesson).is_dir()
+    lessons = folder.load_variants(Path(args.lesson)) if varied else load(args.lesson)
+    if args.work.is_dir():
+        return _check_folder(lessons, args)
+    if args.csv:
+        raise TutorError(_("is for a folder of answers"), "--csv")
+    text = folder.read_work_file(args.work)
+    try:
+        if not isinstance(lessons, Lesson):
+            lessons = lessons[folder.variant_of(args.work.stem, text, lessons)]
+        marked = mark_work(_run_reaching(lessons, args), text, args.presentation)
+    except TutorError as error:
+        raise error.in_file(args.work) from None
+    if args.json:
+        print_json(_content(marked))
+    else:
+        _print_lines(marked)
+    return int(bool(marked.first_slip or marked.unreadable))
+
+
+def _run_reaching(lesson: Lesson, args: Namespace) -> Run:
+    training = Run(lesson)
+    try:
+        training.presentation(args.presentation)
+    except TutorError as error:
+        raise TutorError(error.cause, "--presentation", args.lesson) from None
+    return training
+
+
+def _content(marked: Marked) -> dict[str, Any]:
+    return {
+        "lines": [vars(CheckedLine.of(line)) for line in marked.lines],
+        "unreadable": [entry._asdict() for entry in marked.unreadable],
+    }
+
+
+def _print_lines(marked: Marked) -> None:
+    width = max((len(written(line.mark)) for line in marked.lines), default=0)
+    for number, lines in groupby(marked.lines, lambda line: line.mark.sheet.presentation.number):
+        print(_("Presentation {number}").format(number=number))
+        for line, mark in lines:
+            print_table([[f"{line:4}", written(mark).ljust(width), _(VERDICTS[mark.verdict])]])
+            if mark.verdict == "wrong":
+                title, advice, sums = explain(mark)
+                print_table([[f"{title}: {advice}" if mark.fits else advice]], " " * 8)
+                print_table(sums, " " * 8)
+        print()
+    for entry in marked.unreadable:
+        print_table([[_("Line {line} cannot be marked: “{text}”: {cause}").format(**entry._asdict())]])
+    if slip := marked.first_slip:
+        print(
+            _("The first slip is on line {line}: {value}").format(line=slip.number, value=written(slip.mark))
+        )
+    print(tally(marked))
+
+
+def _check_folder(lessons: Lesson | dict[int, Lesson], args: Namespace) -> int:
+    if args.csv and args.csv.suffix.lower() != ".csv":  # it could replace a student's answers
+        raise TutorError(_("a table’s file name should end in .csv"), file=args.csv)
+    with progress_line() as show:
+
+        def going_on(done: int, count: int) -> bool:
+            show(_("Marking file {done} of {count}…").format(done=done + 1, count=count))
+            return True
+
+        papers = folder.mark_folder(lessons, args.work, args.presentation, going_on)
+    if args.csv:
+        papers = [paper for paper in papers if (args.work / paper.file).resolve() != args.csv.resolve()]
+    marks, mistakes = folder.marks_table(papers), folder.mistakes_table(papers)
+    if args.csv:
+        lesson = lessons if isinstance(lessons, Lesson) else next(iter(lessons.values()))
+        write_table(args.csv, [*marks, [], *mistakes], lesson.display.decimal_comma)
+    if args.json:
+        students = [
+            {"file": p.file, "variant": p.variant, "problem": p.problem or None}
+            | {"score": None if p.problem else p.marked.earned, "out_of": p.out_of}
+            | _content(p.marked)
+            for p in papers
+        ]
+        common = [{"mistake": key, "students": count} for key, count in folder.common_mistakes(papers)]
+        print_json({"students": students, "common_mistakes": common})
+    else:
+        print_table(["" if cell is None else cell for cell in row] for row in marks)
+        print()
+        print_table(mistakes)
+    return int(any(p.problem or p.marked.first_slip or p.marked.unreadable for p in papers))

@@ -1,0 +1,100 @@
+"""One written value: a number with the worth of its last digit, or arithmetic still to be worked out."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from tutor import limits
+from tutor.engine.expression import Expression, plain_signs
+from tutor.errors import TutorError
+from tutor.i18n import _
+from tutor.sheet.digits import last_unit, significant, unit_at
+
+KEPT_DIGITS = 3
+EQUALS = "=≈~≃≅"
+_SLACK = 1e-6  # of a unit, for the error of binary fractions
+_DIGITS = r"(?:\d{1,40}(?:[.,]\d{1,60})?|[.,]\d{1,60})"
+NUMBER = rf"(?P<digits>[-+]? ?{_DIGITS})(?:(?:[eEеЕ]| ?[*xх] ?10 ?(?:\^|\*\*) ?[({{]?)(?P<power>[-+]?\d{{1,3}})[)}}]?)?"
+_WHOLE_SIDE = re.compile(rf"[ (]*{NUMBER}[ )]*", re.ASCII)
+_LITERAL = re.compile(rf"(?<![\w.,]){_DIGITS}(?:e-?\d{{1,2}})?", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """`digits` is in Python's syntax, and empty for arithmetic. `unit` is the worth of the last digit.
+
+    `shortened` holds further roundings of it (0.6997 ≈ 0.7), and `used` the numbers in its working.
+    """
+
+    value: float
+    digits: str
+    unit: float
+    shortened: tuple[float, ...] = ()
+    used: tuple[float, ...] = ()
+
+    @property
+    def length(self) -> int:
+        """How many significant digits it has."""
+        return round(math.log10(unit_at(self.value, 1)) - math.log10(self.unit)) + 1 if self.value else 0
+
+    @property
+    def text(self) -> str:
+        return self.digits or significant(self.value, min(15, max(1, self.length)))
+
+    def agrees(self, value: float) -> bool:
+        """Within a unit of the last digit. A short number is not given the whole unit: 0.5 is not 0.6."""
+        slack = _SLACK if self.length >= KEPT_DIGITS else -_SLACK
+        return abs(self.value - value) <= self.unit * (1 + slack) + 1e-15 * abs(self.value)
+
+    def is_rounded(self, value: float) -> bool:
+        """Whether rounding or truncating `value` gives these very digits."""
+        beyond = (value - self.value) * math.copysign(1, self.value or value) / self.unit
+        return -0.5 - _SLACK <= beyond < 1 - _SLACK
+
+    def keeps_digits_of(self, value: float) -> bool:
+        """For a value that it agrees with. 0.7 keeps the first three digits of 0.6997, but not of 0.673."""
+        return self.length >= KEPT_DIGITS or is_close(self.value, value)
+
+
+def is_close(short: float, value: float) -> bool:
+    return short == value or (value != 0 and abs(short - value) < unit_at(value, KEPT_DIGITS) * (1 - _SLACK))
+
+
+def read_answer(text: str) -> Answer:
+    """A number, arithmetic, or a chain such as `0.6 + 0.073 = 0.673`. Raises TutorError."""
+    sides = [side.strip(" \t") for side in re.split(f"[{EQUALS}]+", plain_signs(text).rstrip(" .,;:!…"))]
+    if not sides[-1].strip("_?.… "):
+        raise TutorError(_("there is no value"))
+    answer = _number(last := sides.pop()) or _arithmetic(last)
+    while answer.digits and sides and (fuller := _number(sides[-1])) and fuller.unit < answer.unit:
+        if not answer.is_rounded(fuller.value):
+            break
+        answer = replace(fuller, shortened=(answer.value, *answer.shortened))
+        sides.pop()
+    working = (sides[-1] if sides else "") if answer.digits else last
+    used = _LITERAL.findall(working[: limits.EXPRESSION_LENGTH])
+    return replace(answer, used=tuple({float(number.replace(",", ".")) for number in used}))
+
+
+def _number(side: str) -> Answer | None:
+    if not (found := _WHOLE_SIDE.fullmatch(side)):
+        return None
+    digits = re.sub("[ +]", "", found["digits"]).replace(",", ".")
+    digits = f"{Decimal(digits):f}" + (f"e{int(found['power'])}" if found["power"] else "")
+    if not 1e-300 <= (unit := last_unit(digits)) <= 1e250:
+        raise _out_of_range(side)
+    return Answer(float(digits) + 0.0, digits, unit)
+
+
+def _arithmetic(side: str) -> Answer:
+    expression = Expression(side)
+    if expression.names or expression.is_condition:
+        raise TutorError(_("“{text}” is not a number; put the numbers in").format(text=side[:60]))
+    if not abs(value := float(expression({}))) < 1e300:
+        raise _out_of_range(side)
+    return Answer(value + 0.0, "", max(1e-300, unit_at(value, 15)))
+
+
+def _out_of_range(side: str) -> TutorError:
+    return TutorError(_("“{text}” is out of range, or has no value").format(text=side[:60]))

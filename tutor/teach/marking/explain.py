@@ -1,0 +1,104 @@
+"""A mark in words, with the student's numbers beside the right ones."""
+
+import math
+from typing import NamedTuple
+
+from tutor.i18n import N_, _
+from tutor.sheet.digits import round_to, significant
+from tutor.sheet.formula import Formula, Ref
+from tutor.sheet.lines import text
+from tutor.sheet.notation import dressed, letter, number, symbol
+from tutor.sheet.working import Working, folded, value_text, work_out
+from tutor.teach.marking.marker import Mark
+from tutor.teach.marking.mistakes import MISTAKES
+from tutor.teach.marking.own import worked
+from tutor.teach.marking.work import Marked
+
+VERDICTS = {
+    "right": N_("right"),
+    "carried": N_("carried"),
+    "imprecise": N_("too few digits"),
+    "wrong": N_("wrong"),
+    "given": N_("given"),
+}
+SIGNS = {"right": "✓", "carried": "✓", "imprecise": "≈", "wrong": "✗", "given": "·"}
+_MOST_TERMS = 6
+
+
+class Explanation(NamedTuple):
+    """`sums` are lines of numbers, each with its caption."""
+
+    title: str
+    advice: str
+    sums: list[tuple[str, str]]
+
+
+def written(mark: Mark) -> str:
+    display = mark.sheet.lesson.display
+    return f"{symbol(mark.name, display)} = {dressed(mark.answer.text, display)}"
+
+
+def mistake_titles(keys: list[str]) -> str:
+    return " / ".join(_(MISTAKES[key].title) for key in keys)
+
+
+def tally(marked: Marked) -> str:
+    counts = {_(word): marked.count(key) for key, word in VERDICTS.items()}
+    counts[_("unreadable")] = len(marked.unreadable)
+    return ", ".join(f"{word}: {count}" for word, count in counts.items() if count)
+
+
+def explain(mark: Mark) -> Explanation:
+    display = mark.sheet.lesson.display
+    if mark.verdict == "given":
+        return Explanation(_("Given"), _("The presentation starts with this value. It earns nothing."), [])
+    if mark.verdict == "right":
+        return Explanation(_("Right"), "", [])
+    if mark.verdict == "carried":
+        return Explanation(_("Carried"), _("It follows from your own earlier numbers."), _exact(mark))
+    if mark.verdict == "imprecise":
+        return Explanation(_("Too few digits"), _(mark.remark), [])
+    sums = [(_("You wrote"), dressed(mark.answer.text, display))] if not mark.fits else []
+    for fit in mark.fits:
+        caption = _("Yours") if not sums else _("or")
+        sums.append((caption, _numbers(mark, fit.formula, fit.operands)))
+    if mark.formula is not None:
+        sums += [(_("Should be"), _numbers(mark, mark.formula, mark.operands)), *_exact(mark)]
+    elif mark.restated:
+        sums.append((_("Should be"), value_text(mark.sheet, mark.name, previous=True)))
+    if not mark.fits:
+        unknown = _("No known mistake gives this number. Check the operands and the arithmetic.")
+        return Explanation(_("Wrong"), _(mark.remark) or unknown, sums)
+    letters = {kind: letter(kind, display) for kind in ("net", "oj", "sigm")}
+    advice = [_(MISTAKES[key].advice).format(**letters) for key in mark.mistakes]
+    if len(advice) > 1:
+        advice.insert(0, _("Either mistake gives your number."))
+    return Explanation(mistake_titles(mark.mistakes), " ".join(advice), sums)
+
+
+def _exact(mark: Mark) -> list[tuple[str, str]]:
+    """The lesson's own value, where the writer's earlier numbers have led away from it."""
+    if mark.sheet.find(mark.name) is None:
+        return []
+    drifted = not math.isclose(mark.expected, mark.sheet.value(mark.name), rel_tol=1e-3)
+    shows = drifted or mark.verdict == "carried"
+    return [(_("The lesson has"), value_text(mark.sheet, mark.name))] if shows else []
+
+
+def _numbers(mark: Mark, formula: Formula, operands: dict[Ref, float]) -> str:
+    display, lookup = mark.sheet.lesson.display, operands.__getitem__
+    value = worked(formula, lookup)
+    if not math.isfinite(value):
+        return number(value, display)
+    if mark.sheet.rounded:
+        result = significant(round_to(value, display.digits, display.calculator == "decimals"), 15)
+    else:
+        result = significant(
+            value, min(12, max(display.digits, mark.answer.length + (mark.name.kind == "W")))
+        )
+    label = symbol(mark.name, display)
+    return _last_sides(work_out(label, folded(formula, lookup, _MOST_TERMS), lookup, display, result))
+
+
+def _last_sides(working: Working) -> str:
+    return " = ".join(dict.fromkeys([text(working.numbers), text(working.result)]))

@@ -1,0 +1,201 @@
+"""The verdict on one value, given what its writer has written before."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from tutor.i18n import N_
+from tutor.lesson.names import LINK_KINDS, Name
+from tutor.sheet.digits import last_unit, unit_at
+from tutor.sheet.formula import Formula, Given, Lookup, Op, Ref, evaluate, refs, total
+from tutor.sheet.sheet import Sheet
+from tutor.sheet.working import shown
+from tutor.teach.marking.answer import KEPT_DIGITS, Answer, is_close
+from tutor.teach.marking.mistakes import Case, rewritten
+from tutor.teach.marking.own import Kept, OwnNumbers, habits, worked
+from tutor.teach.marking.reader import GRADIENT
+
+Verdict = Literal["given", "right", "carried", "imprecise", "wrong"]
+EARNS: tuple[Verdict, ...] = ("right", "carried")
+OLD_WEIGHT = N_("That is the old weight. Add its change, and give enough digits to show it.")
+_SHORT_WEIGHT = N_("These digits are too few to show the weight’s change.")
+_SHORT = N_("It agrees as far as it goes, but it needs three significant digits.")
+_MISCOPIED = N_("The presentation does not start with this value.")
+_NO_STEP = N_("This presentation does not work out that value.")
+_MOST_NAMES = 2
+_LONG_SUM = 32
+_CHANCE = (
+    0.25  # that a number picked at random would fit one of a mistake's forms; above it, a fit says nothing
+)
+
+
+class Fit(NamedTuple):
+    """A known mistake, as the formula that gives the student's number from these operands."""
+
+    mistake: str
+    formula: Formula
+    operands: dict[Ref, float]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """`expected` is what the writer's own `operands` give in `formula`. `remark` is untranslated."""
+
+    sheet: Sheet
+    name: Name
+    answer: Answer
+    verdict: Verdict
+    expected: float = math.nan
+    formula: Formula | None = None
+    operands: dict[Ref, float] = field(default_factory=dict)
+    fits: tuple[Fit, ...] = ()
+    remark: str = ""
+    kept: Kept | None = None
+    restated: bool = False
+
+    @property
+    def mistakes(self) -> list[str]:
+        return [fit.mistake for fit in self.fits]
+
+
+class Marker:
+    """Marks one presentation. `on_screen` says that the values not asked for were read off the screen."""
+
+    def __init__(self, sheet: Sheet, earlier: "Marker | None" = None, on_screen: bool = False) -> None:
+        self.sheet = sheet
+        self.own: OwnNumbers = OwnNumbers(sheet, earlier.own if earlier else None, on_screen)
+
+    def keep(self, mark: Mark) -> Mark:
+        """Let later values follow from this one."""
+        if mark.kept:
+            self.own.keep(Ref(mark.name, mark.restated), mark.kept)
+        return mark
+
+    def restated(self, name: Name, answer: Answer) -> Mark:
+        """The verdict on a W, DW or G as the presentation found it."""
+        ref = Ref(name, previous=True)
+        starts = (self.own.true(ref), self.sheet.exact_operand(ref), self.own.paper(ref))
+        fits = [start for start in starts if answer.is_rounded(start) or is_close(answer.value, start)]
+        given = any(answer.agrees(start) and answer.keeps_digits_of(start) for start in fits)
+        verdict: Verdict = "given" if given else "imprecise" if any(map(answer.agrees, fits)) else "wrong"
+        kept = Kept(answer.value, answer.value if verdict == "wrong" else fits[0])
+        remark = {"given": "", "imprecise": _SHORT, "wrong": _MISCOPIED}[verdict]
+        return Mark(self.sheet, name, answer, verdict, starts[0], remark=remark, kept=kept, restated=True)
+
+    def mark(self, name: Name, answer: Answer) -> Mark:
+        """The verdict on a value that the network has. Nothing is remembered until `keep`."""
+        sheet, own = self.sheet, self.own
+        is_step = sheet.find(name) is not None
+        if not is_step and not self._is_aside(name):
+            stays = name.kind in LINK_KINDS and (same := self.restated(name, answer)).verdict == "given"
+            return same if stays else Mark(sheet, name, answer, "wrong", remark=_NO_STEP)
+        formula = self._formula(name)
+        operands = {ref: own.paper(ref) for ref in refs(formula)}
+        paper, memory = worked(formula, operands.__getitem__), worked(formula, own.memory)
+        true = [worked(formula, own.true)]
+        true += [sheet.value(name), sheet.exact(name)] if is_step else []
+        true += [worked(formula, own.shown)] if own.on_screen else []
+        answer = self._at_fair_precision(name, answer)
+        mark = Mark(sheet, name, answer, "wrong", paper, formula, operands)
+
+        agreeing = [value for value in (memory, paper, *true) if answer.agrees(value)]
+        if agreeing:
+            precise = [value for value in agreeing if not self._too_short(name, answer, value)]
+        else:
+            rarer = next(filter(answer.is_rounded, own.rarer_results(formula, answer)), None)
+            agreeing = [] if rarer is None else [rarer]
+            long_enough = answer.length >= KEPT_DIGITS or own.calculator
+            precise = [
+                value for value in agreeing if long_enough and not self._too_short(name, answer, value)
+            ]
+        if agreeing:
+            unrounded = next(filter(answer.is_rounded, agreeing), agreeing[0])
+            fresh = (paper,) if answer.agrees(paper) else ()
+            mark = replace(mark, kept=Kept(answer.value, unrounded, (*fresh, *answer.shortened)))
+            if precise:
+                return replace(mark, verdict="right" if set(precise) & set(true) else "carried")
+            hides_change = name.kind == "W" and self._hides_change(name, answer)
+            return replace(mark, verdict="imprecise", remark=_SHORT_WEIGHT if hides_change else _SHORT)
+
+        shown_right = (own.shown(Ref(name)),) if own.on_screen else ()
+        if name.kind == "W" and answer.value == operands[Ref(name, previous=True)]:
+            return replace(mark, remark=OLD_WEIGHT, kept=Kept(answer.value, answer.value, shown_right))
+        fits = self._fits(Case(sheet, name, formula), answer)
+        slips = [worked(fit.formula, way) for fit in fits for way in (own.memory, own.paper)]
+        slips = [*filter(answer.is_rounded, slips), answer.value]
+        return replace(mark, fits=fits, kept=Kept(answer.value, slips[0], (*slips[1:], *shown_right)))
+
+    def _is_aside(self, name: Name) -> bool:
+        """Values that the sheet does not list, but that have a formula all the same."""
+        unlisted = name.kind == GRADIENT or (name.kind == "sigm" and name.at[0] == 1)
+        return unlisted and self.sheet.presentation.corrects and self.sheet.presentation.ending != "diverged"
+
+    def _formula(self, name: Name) -> Formula:
+        """In a sum too long to be done by hand, the terms with none of the writer's numbers become one."""
+        formula, own = self.own.formula(name), self.own
+        if own.small or name.kind != "net" or not isinstance(formula, Op) or len(formula.args) <= _LONG_SUM:
+            return formula
+        written = {ref.name.at[1] for ref in own.kept if ref.name.at[:1] == (name.at[0] - 1,)}
+        terms = [term for i, term in enumerate(formula.args, 1) if i == 1 or i in written]
+        rest = self.sheet.value(name) - evaluate(total(terms), own.true)
+        return total([*terms, Given(Name("rest", (len(formula.args) - len(terms),)), rest)])
+
+    def _at_fair_precision(self, name: Name, answer: Answer) -> Answer:
+        """Arithmetic, and digits beyond those of the operands on screen, are held to the screen's digits."""
+        if (answer.digits and not self.own.on_screen) or not answer.value:
+            return answer
+        display = self.sheet.lesson.display
+        unit = unit_at(answer.value, max(display.digits, KEPT_DIGITS + 1))
+        if name.kind == "W" and math.isfinite(self.sheet.value(name)):
+            unit = min(unit, last_unit(shown(self.sheet, name)))
+        if not answer.digits and (calculator := self.own.calculator):
+            answer = replace(answer, value=calculator(answer.value))
+        return replace(answer, unit=max(answer.unit, unit))
+
+    def _too_short(self, name: Name, answer: Answer, value: float) -> bool:
+        if calculator := self.own.calculator:  # the course's own rounding is never too short
+            if math.isclose(answer.value, calculator(value), rel_tol=1e-12):
+                return False
+            unit = 10.0**-calculator.digits if calculator.decimals else unit_at(value, calculator.digits)
+            if name.kind != "W" and answer.unit <= unit * 1.001:
+                return False
+        return not answer.keeps_digits_of(value) or (name.kind == "W" and self._hides_change(name, answer))
+
+    def _hides_change(self, name: Name, answer: Answer) -> bool:
+        old = self.own.paper(Ref(name, previous=True))
+        changes = abs(self.sheet.exact(Name("DW", name.at))) > 1e-10 * abs(old)
+        unit = min(answer.unit, unit_at(answer.value, KEPT_DIGITS))
+        return changes and abs(answer.value - old) < 0.999 * unit
+
+    def _fits(self, case: Case, answer: Answer) -> tuple[Fit, ...]:
+        """The likeliest mistakes: usual forms that give the very digits, then rarer ones, then near misses."""
+        ways: list[Lookup] = [self.own.paper, self.own.memory]
+        usual = list(rewritten(case, rarer=False))
+        exact: list[Fit] = []
+        near: list[Fit] = []
+        for rarer in (False, True):
+            for key, formulas in rewritten(case, rarer=True) if rarer else usual:
+                if len(exact) < _MOST_NAMES and all(fit.mistake != key for fit in exact):
+                    found = [pair for way in ways for pair in _fitting(key, formulas, way, answer)]
+                    exact += [fit for fit, value in found if answer.is_rounded(value)][:1]
+                    near += [fit for fit, value in found if not rarer][:1]
+        for habit in habits(answer) if not exact and not near else ():
+            way = self.own.by_habit(habit)
+            found = [pair for key, formulas in usual for pair in _fitting(key, formulas, way, answer)]
+            near += [fit for fit, value in found if answer.is_rounded(value)]
+        firsts: dict[str, Fit] = {}
+        for fit in exact + near:
+            firsts.setdefault(fit.mistake, fit)
+        return tuple(firsts.values())[:_MOST_NAMES]
+
+
+def _fitting(key: str, formulas: list[Formula], way: Lookup, answer: Answer) -> list[tuple[Fit, float]]:
+    values = [worked(formula, way) for formula in formulas]
+    nearby = {round(value / answer.unit) for value in values if abs(value - answer.value) < 20 * answer.unit}
+    if 1.5 * (len(nearby) - 1) / 40 > _CHANCE:
+        return []
+    return [
+        (Fit(key, formula, {ref: way(ref) for ref in refs(formula)}), value)
+        for formula, value in zip(formulas, values, strict=True)
+        if answer.agrees(value) and (answer.length > 1 or answer.keeps_digits_of(value))
+    ]
