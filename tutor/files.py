@@ -81,6 +81,13 @@ def write_table(path: Path, rows: Iterable[Iterable[object]], decimal_comma: boo
     write_file(path, table_text(rows, ";" if decimal_comma else ",", decimal_comma).encode("utf-8-sig"))
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise TutorError(_("cannot be written ({why})").format(why=_reason(error)), file=path) from error
+
+
 def _reason(error: OSError) -> str:
     match error:
         case FileNotFoundError():
