@@ -4,6 +4,8 @@ import math
 import os
 import random
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -71,3 +73,20 @@ def random_lesson(seed, **changes):
         },
     }
     return Lesson.of(content).changed(**changes)
+
+
+def python(*arguments, cwd=ROOT, env=None, **options):
+    """Run Python on the checkout in a process of its own."""
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1"} | (env or {})
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300} | options
+    return subprocess.run([sys.executable, *map(str, arguments)], cwd=cwd, env=environment, **options)
+
+
+def tutor(*words, before="", **options):
+    """A command in a process of its own, after the statements `before`."""
+    return python(
+        "-c", f"import sys\n{before}\nfrom tutor.cli import main\nsys.exit(main())", *words, **options
+    )
+
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's own limits and devices")

@@ -32,7 +32,7 @@ def read_text(path: Path) -> str:
 
     content = read_bytes(path)
     encoding = chardet.detect(
-        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, no_match_encoding="cp1251"
     )["encoding"]
     try:
         return content.decode(encoding or "utf-8")
