@@ -93,7 +93,7 @@ def speed_of(run, wait):
 
 
 def unpaced(lesson):
-    """The share of the command line's speed that the window keeps, and the longest that it is held up."""
+    """The window's share of the command line's speed, its frames a second, and its longest pause."""
     endless = lesson.changed(training={"tolerance": 0, "max_epochs": 10_000_000})
     alone, waits = Run(endless), []
     alone.advance()
@@ -107,9 +107,11 @@ def unpaced(lesson):
     window = train_window(endless, trained=False)
     click(find_button(window.screen_widget, "Full speed"))
     wait_until(lambda: window.screen_widget.board.results is not None)
-    shown = speed_of(window.document.run, lambda: waits.append(longest_wait(2 * SECONDS)))
+    frames = Frames(window)
+    shown = speed_of(window.document.run, lambda: waits.append(longest_wait(SECONDS * 1.5)))
+    rate = len(frames.places) / (SECONDS * 1.5)
     close(window)
-    return shown / command_line, waits[0]
+    return shown / command_line, rate, waits[0]
 
 
 def measure() -> Iterator[Figure]:
@@ -124,6 +126,7 @@ def measure() -> Iterator[Figure]:
         "100,000 rows": random_classes(100_000, [19, 16, 3]),
     }
     for name, lesson in lessons.items():
-        share, wait = unpaced(lesson)
+        share, rate, wait = unpaced(lesson)
         yield Figure(f"Full speed on {name}, against the command line", 100 * share, "%", at_least=70)
+        yield Figure(f"Train screen at full speed on {name}", rate, "frames/s", at_least=30)
         yield Figure(f"Longest pause of the window at full speed on {name}", 1000 * wait, "ms")

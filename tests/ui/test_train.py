@@ -150,7 +150,6 @@ def test_the_fitted_curve_and_try_it_are_in_the_datas_own_units(screen):
     before = w.document.position, w.document.lesson
     click(find_button(trial, "forward pass"))
     steps = w.findChild(ForwardPass)
-    press(steps, "Right")
     assert steps.network.scene.text(Name("net", (1, 2))) == "0.825"
     assert "target" not in [one.ref.name.kind for one in steps.network.numbers]
     press(steps, "Right", 20)

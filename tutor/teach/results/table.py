@@ -43,6 +43,10 @@ def output_names(lesson: Lesson) -> list[str]:
     return [str(symbol(Name("oj", (shape.last, j)), lesson.display)) for j in neurons]
 
 
+def shortened(name: str, most: int) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"
+
+
 def listed(values: Floats, lesson: Lesson, most: int = _MOST_LISTED) -> str:
     texts = [number(value, lesson.display) for value in values[:most].tolist()] + ["…"] * (len(values) > most)
     return ("; " if lesson.display.decimal_comma else ", ").join(texts)
@@ -82,7 +86,7 @@ def pattern_columns(examiner: Examiner) -> list[Column]:
 
     def heading(at: int) -> str:
         if (data.classes and data.coding == "one_hot") or (data.target_names and len(names) > 1):
-            return _("output “{name}”").format(name=names[at][:24])
+            return _("output “{name}”").format(name=shortened(names[at], 24))
         return names[at] if len(names) > 1 else _("output")
 
     def output(at: int) -> Column:
@@ -113,7 +117,11 @@ def answer_text(examiner: Examiner, outputs: Floats) -> str:
     """One row of outputs as its class, or as numbers in the targets' own units."""
     if examiner.classes:
         found = int(examiner.classify(outputs[None])[0])
-        return _("No class") if found == NO_CLASS else _("Class {name}").format(name=examiner.classes[found])
+        return (
+            _("No class")
+            if found == NO_CLASS
+            else _("Class {name}").format(name=shortened(examiner.classes[found], 60))
+        )
     return listed(unscaled(outputs, examiner.lesson), examiner.lesson, 3)
 
 

@@ -117,7 +117,7 @@ class Figures(QWidget):
         self.cells: dict[tuple[str, str], QLabel] = {}
         for across, (figure, heading) in enumerate(headings.items(), 1):
             grid.addWidget(label(heading, "muted", wrap=True), 0, across, Qt.AlignmentFlag.AlignBottom)
-            grid.setColumnStretch(across, 3 if figure == "right" else 2)
+            grid.setColumnStretch(across, {"error": 3, "within": 4, "right": 5}[figure])
             for down, (rows, name) in enumerate(sets.items(), 1):
                 self.cells[rows, figure] = cell = steady(label("…", "strong", wrap=True))
                 cell.setAccessibleDescription(f"{name}, {heading}")

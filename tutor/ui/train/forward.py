@@ -55,7 +55,8 @@ class ForwardPass(Dialog):
         self.resize(min(px(940), room.width() - 40), min(px(680), room.height() - 40))
         self._next.setFocus()
         # Copying a glyph's pixels into the input layer one by one teaches nothing.
-        self._show(settle(self.sheet, Name("net", (2, 1))) if lesson.data.glyph else 1)
+        first = 2 if lesson.data.glyph else 1
+        self._show(settle(self.sheet, Name("net", (first, lesson.shape.real(first).start))))
 
     def _stride(self, stride: str, forwards: bool) -> None:
         presentation, name = stride_from(self.sheet, self.step, stride, forwards) or (1, self.sheet[1].name)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from tutor.engine.run import Run
 from tutor.i18n import _
@@ -21,7 +22,7 @@ from tutor.ui.train.controls import Figures, steady
 from tutor.ui.train.panes import Follower, Moment, Pane
 from tutor.ui.widgets import column, label, row
 
-BETWEEN_CURVES = 0.15  # seconds, while the run grows
+BETWEEN_CURVES = 0.25  # seconds, while the run grows
 _MOST_WEIGHTS = 16
 _WIDE_RANGE = 1000
 Curve = tuple[Floats, Floats]
@@ -50,7 +51,10 @@ class ErrorPane(Pane):
         self._curves: list[Curve] = []
         self._tests: Samples | None = None
         self._follower = Follower(self, document, self._show, BETWEEN_CURVES)
-        self.setLayout(column(row((self.figures, 1), column(self._log, None)), (self.chart, 1), spacing=2))
+        plot = QGridLayout()
+        plot.addWidget(self.chart, 0, 0)
+        plot.addWidget(self._log, 0, 0, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight)
+        self.setLayout(column(self.figures, (plot, 1), spacing=2))
 
     def follow(self, moment: Moment) -> None:
         run = moment.run

@@ -16,6 +16,7 @@ from tutor.lesson.model import Lesson
 from tutor.lesson.names import Name, Shape
 from tutor.sheet.formula import Ref
 from tutor.sheet.notation import number
+from tutor.teach.results.table import shortened
 
 MOST_PICTURES = 144
 _MOST_IN_A_LAYER = 12
@@ -103,7 +104,7 @@ def _meaning(picture: Picture, body: Rect, name: Name, lesson: Lesson, palette: 
     names = {1: data.input_names, lesson.shape.last: outputs}.get(l)
     x, room = (body.left - 8, body.left - 10) if l == 1 else (body.right + 8, picture.width - body.right - 10)
     if names and room > 50 and body.height > 11:
-        text = names[lesson.shape.real(l).index(j)][: int(room / 5.5)]
+        text = shortened(names[lesson.shape.real(l).index(j)], int(room / 4.5))
         picture.add(picture.label(text, (x, body.y), 12, palette.ink, align=l == 1, most=room))
 
 
@@ -126,15 +127,19 @@ def _links(picture: Picture, machine: Machine, bodies: Bodies, palette: Palette)
 
 
 @cache
-def _heat(palette: Palette) -> NDArray[np.uint8]:
-    """255 colours, for −1 to 1."""
-    return palette.shades(np.linspace(-0.8, 0.8, 255), palette.net)
+def _shades(palette: Palette) -> NDArray[np.uint8]:
+    return palette.shades(np.linspace(-1, 1, 255), palette.net)
+
+
+def _heat(values: Floats, palette: Palette) -> NDArray[np.uint8]:
+    """Colours for values in −1..1, from a table, which is many times quicker than mixing each."""
+    return _shades(palette).take((127.5 + 127 * values).astype(int), axis=0)
 
 
 def _response(picture: Picture, body: Rect, values: Floats, lesson: Lesson, l: int, palette: Palette) -> None:
     values = signed(values, lesson, l)
     if values.ndim == 2:
-        picture.add(Pixels(body, _heat(palette).take((127.5 + 127 * values[::-1]).astype(int), axis=0)))
+        picture.add(Pixels(body, _heat(0.8 * values[::-1], palette)))
         return
     heights, inner = values[:: len(values) // 32], body.grown(-body.width / 12)
     xs, ys = np.linspace(inner.left, inner.right, len(heights)), inner.y - heights * inner.height / 2
@@ -163,7 +168,7 @@ def draw_weight_pictures(picture: Picture, machine: Machine, palette: Palette) -
     side = int(side) if side > 3 else side
     room = min(picture.width / across, wide * side + 28), min(picture.height / down, tall * side + 36)
     left, top = (picture.width - room[0] * across) / 2, (picture.height - room[1] * down) / 2
-    colours, bodies = palette.shades(weights / (abs(weights).max() or 1), palette.net), {}
+    colours, bodies = _heat(weights / (abs(weights).max() or 1), palette), {}
     for at, j in enumerate(neurons):
         x, y = left + (at % across + 0.5) * room[0], top + (at // across + 0.5) * room[1] - 8
         name = Name("oj", (2, j))

@@ -41,7 +41,7 @@ class Follower(QObject):
     """
 
     def __init__(
-        self, parent: QObject, document: Document, show: Callable[[Any], object], gap: float = 0
+        self, parent: QWidget, document: Document, show: Callable[[Any], object], gap: float = 0
     ) -> None:
         """With a `gap`, jobs are at least that many seconds apart, and never done at once."""
         super().__init__(parent)
@@ -50,7 +50,8 @@ class Follower(QObject):
         self._waiting: Callable[[GoingOn], Any] | None = None
         self._took = float("inf")
         self._worker, self._rest = Worker(self), QTimer(self, singleShot=True)
-        self._rest.timeout.connect(self._start)
+        self._rest.timeout.connect(self._rested)
+        self._view = parent
 
     @property
     def behind(self) -> bool:
@@ -67,6 +68,12 @@ class Follower(QObject):
         self._worker.cancel()
         self._rest.stop()
         self._key = self._waiting = None
+
+    def _rested(self) -> None:
+        if self._view.isVisible():
+            self._start()
+        else:  # it may be closing, and its threads have been waited for already
+            self.drop()
 
     def _start(self) -> None:
         if self._waiting is None or self._worker.busy or self._rest.isActive():

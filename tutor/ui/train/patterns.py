@@ -1,6 +1,7 @@
 """Every pattern with the network's answer to it, and the confusion matrix."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -22,7 +23,7 @@ from tutor.ui.train.cells import Cells, Role, Table
 from tutor.ui.train.controls import steady
 from tutor.ui.train.forward import ForwardPass
 from tutor.ui.train.panes import Moment, Pane
-from tutor.ui.widgets import button, choice, column, label, row
+from tutor.ui.widgets import STRETCH, button, choice, column, label, row
 from tutor.ui.worker import Job, Worker
 
 
@@ -44,7 +45,7 @@ class PatternsPane(ResultsPane):
         self._columns, self._noise = pattern_columns(examiner), Noise(examiner.data)
         self._rows = self._all_rows = np.arange(len(examiner.data.inputs))
         self._moment: Moment | None = None
-        self._finder = Worker(self)
+        self._finder, self._thumbnail = Worker(self), lru_cache(maxsize=100)(self._draw_thumbnail)
         self.table = Table(_("Patterns"), self.lesson.display)
         self.table.setSelectionBehavior(Table.SelectionBehavior.SelectRows)
         self.table.entered_cell.connect(self._step_through)
@@ -70,8 +71,8 @@ class PatternsPane(ResultsPane):
             _("Follow the chosen pattern one number at a time"),
         )
         trial = button(_("Try it"), self._try, "small", _("Change the chosen pattern, or add noise to it"))
-        actions = row(step, trial, self._show_all, (self._rule, 1), self.table.copy_button, spacing=6)
-        self.setLayout(column((self.table, 1), actions, spacing=4))
+        actions = row(step, trial, self._show_all, STRETCH, self.table.copy_button, spacing=6)
+        self.setLayout(column((self.table, 1), self._rule, actions, spacing=4))
 
     def follow(self, moment: Moment) -> None:
         self._moment, training, display = moment, moment.run.lesson.training, self.lesson.display
@@ -79,9 +80,7 @@ class PatternsPane(ResultsPane):
             key: number(getattr(training, key), display) for key in ("tolerance", "bit_low", "bit_high")
         }
         if self.examiner.has_bits:
-            rule = _(
-                "Tolerance {tolerance}. A bit is 1 from {bit_high}, 0 up to {bit_low}, or else undecided (?)."
-            )
+            rule = _("Tolerance {tolerance}. Bits: 1 from {bit_high}, 0 up to {bit_low}, ? undecided.")
         elif self.lesson.data.target_scaling.low is not None:
             rule = _("Tolerance {tolerance}, on the targets’ scale of 0 to 1.")
         else:
@@ -117,16 +116,17 @@ class PatternsPane(ResultsPane):
             return None
 
         def thumbnail(at: int, across: int) -> QImage | None:
-            if not glyph or columns[across].kind != "input":
-                return None
-            paper, ink = self._noise.extremes
-            image = glyph_image((self.lesson.data.inputs[rows[at]] - paper) / (ink - paper), *glyph)
-            side = theme.px(19)
-            side -= side % glyph[1] if side > glyph[1] else 0
-            return image.scaled(2 * side, side, Qt.AspectRatioMode.KeepAspectRatio)
+            return self._thumbnail(int(rows[at])) if glyph and columns[across].kind == "input" else None
 
         looks = {int(Role.ForegroundRole): colour, int(Role.DecorationRole): thumbnail}
         self.table.show_cells(Cells([one.heading for one in columns], len(rows), text, looks))
+
+    def _draw_thumbnail(self, pattern: int) -> QImage:
+        (paper, ink), (width, height) = self._noise.extremes, self.lesson.data.glyph
+        image = glyph_image((self.lesson.data.inputs[pattern] - paper) / (ink - paper), width, height)
+        side = theme.px(19)
+        side -= side % height if side > height else 0
+        return image.scaled(2 * side, side, Qt.AspectRatioMode.KeepAspectRatio)
 
     @property
     def _chosen(self) -> int:

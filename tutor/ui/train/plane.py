@@ -16,13 +16,14 @@ from tutor.lesson.names import Name
 from tutor.sheet.notation import number, symbol
 from tutor.teach.results import Examiner, GoingOn, sample
 from tutor.teach.results.maps import borders, bounded, grid, responses, span
-from tutor.teach.results.table import input_names, output_names, unscaled
+from tutor.teach.results.table import input_names, output_names, shortened, unscaled
 from tutor.ui import theme
 from tutor.ui.train.charts import Backdrop, Chart, series_colour
 from tutor.ui.train.neurons import shown_neurons, signed
 
 _MOST_POINTS = 400
 _MOST_IN_KEY = 5
+_KEY_LETTERS = 40
 _MOST_CURVES = 6
 _MARKS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼"}
 _WASH = 0.45
@@ -90,7 +91,13 @@ class InputChart(Chart):
 
     def _key(self, entries: list[tuple[str, str, str]]) -> None:
         muted = theme.palette.muted
-        entries = entries[:_MOST_IN_KEY] + [("…", muted, "")] * (len(entries) > _MOST_IN_KEY)
+        more, entries = len(entries) > _MOST_IN_KEY, entries[:_MOST_IN_KEY]
+        if sum(len(text) for _mark, _colour, text in entries) > _KEY_LETTERS:
+            entries = [
+                (mark, colour, shortened(text, _KEY_LETTERS // len(entries)))
+                for mark, colour, text in entries
+            ]
+        entries += [("…", muted, "")] * more
         entries += [("○", muted, _("test"))] * bool(self._held_out.any())
         if entries != self._keyed:
             self._keyed = entries
@@ -158,7 +165,7 @@ class PlaneChart(InputChart):
         elif classes:
             rgb = self._regions(survey.outputs)
             marks = list(_MARKS.values())
-            key = [(marks[k % len(marks)], series_colour(k), name[:14]) for k, name in enumerate(classes[:6])]
+            key = [(marks[k % len(marks)], series_colour(k), name) for k, name in enumerate(classes)]
         else:
             rgb = palette.shades(_WASH * self._between_targets(survey.outputs[:, 0]), palette.net)
             targets = self.examiner.data.targets[:, 0]
@@ -197,9 +204,7 @@ class FitChart(InputChart):
             [series_colour(at) for at in range(len(self._names))] if len(names) > 1 else [theme.palette.oj]
         )
         self.lines = [self.curve(colour, 2.2) for colour in colours]
-        self._usual_key = [
-            ("━", colour, name[:14]) for colour, name in zip(colours, self._names, strict=True)
-        ]
+        self._usual_key = [("━", colour, name) for colour, name in zip(colours, self._names, strict=True)]
         if len(names) == 1:
             self._usual_key = [("━", theme.palette.oj, _("network")), ("●", theme.palette.ink, _("targets"))]
         targets = data.targets[:, :_MOST_CURVES]

@@ -12,8 +12,8 @@ from tutor.ui.document import END, Document
 from tutor.ui.worker import Worker
 
 SECONDS = 6.0
-_FRAME_MS, _FRAME_MS_WHILE_TRAINING = 16, 25
-_REPLAY_A_FRAME = 6_000_000  # weight updates
+_FRAME_MS, _FRAME_MS_WHILE_TRAINING = 16, 26
+_REPLAY_A_FRAME = 1_000_000  # weight updates
 
 
 class Player(QObject):
@@ -83,7 +83,7 @@ class Player(QObject):
         if self._share == 1 and run.outcome:
             if self._within_reach(run.done) == run.done:
                 self._finish()
-            else:  # the run remembers where it was last replayed to
+            else:
                 self._seeker.start(lambda _job: run.machine_at(run.done - 1), self._finish)
             return
         done = run.done
@@ -96,10 +96,12 @@ class Player(QObject):
             self._moving, self._place = False, document.position
 
     def _within_reach(self, presentation: int) -> int:
-        """This presentation, or an earlier one where replaying it would hold up the window."""
-        kept = checkpoints(self._document.run)
+        """This presentation, or the one after a checkpoint where replay would hold up the window."""
+        run, here = self._document.run, self._document.position[0]
+        kept = checkpoints(run)
         start = kept[bisect_left(kept, presentation) - 1] + 1
-        near = replay_cost(self._document.run, presentation - start) <= _REPLAY_A_FRAME
+        # The run remembers the place that it last replayed to.
+        near = replay_cost(run, presentation - max(start, here)) <= _REPLAY_A_FRAME
         return presentation if near else start
 
     def _finish(self, _machine: object = None) -> None:

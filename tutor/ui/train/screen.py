@@ -25,7 +25,7 @@ from tutor.ui.train.trial import TrialPane
 from tutor.ui.widgets import Screen, card, column
 from tutor.ui.worker import shut_down_workers
 
-_BETWEEN_FIGURES = 0.1  # seconds while playing: numbers that change faster cannot be read
+_BETWEEN_FIGURES = 0.2  # seconds while playing: numbers that change faster cannot be read
 
 
 class Board(QSplitter):

@@ -16,7 +16,7 @@ from tutor.sheet.notation import dressed, number
 from tutor.teach.results import Examiner
 from tutor.teach.results.maps import bounded
 from tutor.teach.results.noise import LEVELS, Noise
-from tutor.teach.results.table import answer_text, bits_text, input_names, output_names, unscaled
+from tutor.teach.results.table import answer_text, bits_text, input_names, output_names, shortened, unscaled
 from tutor.ui import theme
 from tutor.ui.canvas import Canvas
 from tutor.ui.document import Document
@@ -51,7 +51,7 @@ class Fields(QScrollArea):
             field.setAccessibleName(name)
             field.setMinimumWidth(theme.px(64))
             field.textEdited.connect(self.edited)
-            for across, widget in enumerate((label(name[:40], wrap=True), field, seen)):
+            for across, widget in enumerate((label(shortened(name, 40), wrap=True), field, seen)):
                 grid.addWidget(widget, at, across)
         grid.setColumnStretch(1, 1)
         grid.setColumnStretch(2, int(self._apart))
@@ -75,7 +75,7 @@ class Fields(QScrollArea):
             try:
                 values.append(typed_number(text))
             except TutorError:
-                raise TutorError(_("Type a number for “{name}”.").format(name=name[:40])) from None
+                raise TutorError(_("Type a number for “{name}”.").format(name=shortened(name, 40))) from None
         return np.array(values)
 
     @values.setter
@@ -133,8 +133,15 @@ class TrialPane(Pane):
         )
         self._arrows = label(arrows, "muted", wrap=True)
         self._arrows.hide()
-        entry = column(label(_("Input"), "heading"), (self.entry, 1), self._arrows, row(*extras, STRETCH))
-        given = column((entry, 1000), column(self._level_text, noise, spacing=4), STRETCH, spacing=14)
+        given = column(
+            label(_("Input"), "heading"),
+            (self.entry, 1000),  # all the room that it will take
+            self._arrows,
+            row(*extras, STRETCH),
+            self._level_text,
+            noise,
+            STRETCH,
+        )
         got = column(
             label(_("Answer"), "heading"), self.answer, self.detail, (self._bars, 1), self._steps, spacing=4
         )
@@ -223,14 +230,14 @@ class TrialPane(Pane):
         shown = np.sort(np.argsort(-outputs)[: max(1, int((height - 8) / step + 1e-6))])
         names, values, heights = output_names(self.lesson), unscaled(outputs, self.lesson), bounded(outputs)
         low, high = min(0, heights.min(), self._target_ends[0]), max(1, heights.max(), self._target_ends[1])
-        left = min(width * 0.4, max(picture.width_of(names[at][:20], 12) for at in shown)) + 10
+        left = min(width * 0.4, max(picture.width_of(shortened(names[at], 20), 12) for at in shown)) + 10
         room = max(1, width - left - 82)
         for place, at in enumerate(shown):
             y = 8 + (place + 0.5) * step
             zero, end = (left + room * (value - low) / (high - low) for value in (0, heights[at]))
             text = number(float(values[at]), self.lesson.display)
             picture.add(
-                picture.label(names[at][:20], (0, y), 12, palette.muted, align=0, most=left - 8),
+                picture.label(shortened(names[at], 20), (0, y), 12, palette.muted, align=0, most=left - 8),
                 Box(Rect(left, y - 5, left + room, y + 5), palette.hover, radius=3),
                 Box(Rect(min(zero, end), y - 5, max(zero, end), y + 5), palette.oj, radius=3),
                 picture.label(text, (width - 2, y), 12, palette.ink, align=1, most=76),
