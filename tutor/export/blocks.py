@@ -16,6 +16,7 @@ _UNPRINTABLE = re.compile(
 _LONG_WORD = re.compile(r"(\S{48})(?=\S)")
 _TABLE_CHARACTERS = 88
 FIGURE_WIDTH = 860
+SMALL_TABLE = 12  # rows: it is kept on one page
 
 
 class Heading(NamedTuple):
@@ -33,7 +34,7 @@ class Paragraph(NamedTuple):
 
 
 class Equation(NamedTuple):
-    """`label = side = side`, then any `verdict`. One that `asks` for a presentation's value ends in a blank."""
+    """`label = side = side`, then any `verdict`. One that `asks` for a value ends in a blank."""
 
     label: Word
     sides: Sequence[Line]
@@ -42,7 +43,7 @@ class Equation(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The first row is the header. An empty cell below it is there to be filled in."""
+    """The first row is the header."""
 
     caption: str
     rows: Sequence[Sequence[Word]]
@@ -104,7 +105,7 @@ def breakable(text: str) -> str:
 def tables(caption: str, rows: Sequence[Sequence[Word | str]], repeated: int = 1) -> Iterator[Table]:
     """A table in as many parts as the page's width needs, each starting with the `repeated` first columns."""
     cells = [[Word(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
-    widths = [max(len(str(cell)) or 10 for cell in column) + 3 for column in zip(*cells, strict=True)]
+    widths = [max(len(str(cell)) for cell in column) + 3 for column in zip(*cells, strict=True)]
     parts: list[list[int]] = [[]]
     for at in range(repeated, len(widths)):
         if parts[-1] and sum(widths[c] for c in (*range(repeated), *parts[-1], at)) > _TABLE_CHARACTERS:

@@ -21,7 +21,7 @@ h2 {{ border-bottom: 1px solid {LIGHT.border}; margin-top: 1.6em }}
 h1, h2, h3, .muted {{ break-after: avoid }}
 p {{ margin: .6em 0 .2em }}
 .muted, .rest, caption, figcaption {{ color: {LIGHT.muted}; font-size: .88em }}
-.note {{ background: {NOTE_COLOUR}; padding: .35em .8em; margin: .4em 0; border-radius: 6px; font-size: .88em }}
+.note {{ background: {NOTE_COLOUR}; padding: .35em .8em; margin: .4em 0; font-size: .88em }}
 figure {{ margin: 1em 0; text-align: center; break-inside: avoid }}
 img {{ max-width: 100% }}
 table {{ border-collapse: collapse; display: inline-table; vertical-align: top; margin: .6em 2em .6em 0 }}

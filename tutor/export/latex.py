@@ -6,7 +6,17 @@ from itertools import groupby
 from tutor.diagram.palette import LIGHT
 from tutor.diagram.shapes import Box, Label, Picture, Pixels, Point, Rect, Shape, Stroke
 from tutor.export import tex
-from tutor.export.blocks import Block, Equation, Figure, Handout, Heading, Paragraph, Press, Table, breakable
+from tutor.export.blocks import (
+    SMALL_TABLE,
+    Equation,
+    Figure,
+    Handout,
+    Heading,
+    Paragraph,
+    Press,
+    Table,
+    breakable,
+)
 from tutor.sheet.notation import Word
 
 _ROW_CHARACTERS = 84
@@ -15,7 +25,7 @@ _HEADINGS = (r"{{\LARGE\bfseries {}\par}}", r"\section*{{{}}}", r"\subsection*{{
 _PARAGRAPHS = {
     "": "{}",
     "muted": r"{{\small\color{{muted}} {}\par}}\nopagebreak",
-    "note": r"\begin{{quote}}\small\itshape {}\end{{quote}}",
+    "note": r"{{\leftskip=1.5em\small\itshape {}\par}}",
 }
 _PREAMBLE = r"""% !TeX program = xelatex
 \documentclass[a4paper,10pt,fleqn]{article}
@@ -37,7 +47,10 @@ _PREAMBLE = r"""% !TeX program = xelatex
 \setlength{\LTleft}{0pt}
 \setlength{\LTpre}{2pt}
 \setlength{\LTpost}{4pt}
+\setlength{\lineskip}{5pt}
+\setcounter{LTchunksize}{2000}
 \raggedright
+\newcommand{\captioned}[2]{\begin{tabular}[t]{@{}l@{}}#1\\[-6pt]#2\end{tabular}\hspace{2em}}
 \newcommand{\step}[1]{\par$\displaystyle\begin{aligned}#1\end{aligned}$\par}
 """
 
@@ -47,11 +60,12 @@ def write(handout: Handout, press: Press) -> str:
     defined = "".join(
         rf"\definecolor{{{name}}}{{HTML}}{{{code[1:].upper()}}}" "\n" for name, code in colours.items()
     )
-    body = "\n\n".join(map(_block, handout.blocks))
+    body = "\n".join(_table(b) if isinstance(b, Table) else f"\n{_block(b)}\n" for b in handout.blocks)
+    body = body.replace("\n\n\n", "\n\n").strip()
     return f"{_PREAMBLE}{defined}\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
 
 
-def _block(block: Block) -> str:
+def _block(block: Heading | Paragraph | Equation | Figure) -> str:
     match block:
         case Heading(text, level):
             return _HEADINGS[level].format(tex.text(breakable(text)))
@@ -59,17 +73,21 @@ def _block(block: Block) -> str:
             return _PARAGRAPHS[look].format(tex.text(breakable(text)))
         case Equation():
             return rf"\step{{{tex.aligned(block, _ROW_CHARACTERS, coloured=True)}}}"
-        case Table(caption, rows):
-            head, *body = (" & ".join(map(_cell, row)) + r" \\" for row in rows)
-            lines = [rf"\multicolumn{{{len(rows[0])}}}{{@{{}}l}}{{\rlap{{{_muted(caption)}}}}} \\*"] * bool(
-                caption
-            )
-            lines += [rf"\toprule {head} \midrule \endhead", *body, r"\bottomrule"]
-            return "\n".join([rf"\begin{{longtable}}{{{'c' * len(rows[0])}}}", *lines, r"\end{longtable}"])
         case Figure(caption, picture):
             return "\n".join(
                 [r"\begin{center}", *_drawing(picture), rf"\\* {_muted(caption)}", r"\end{center}"]
             )
+
+
+def _table(table: Table) -> str:
+    """Small tables with captions stand side by side, and a long one may run over pages."""
+    head, *body = (" & ".join(map(_cell, row)) + r" \\" for row in table.rows)
+    columns, caption = "c" * len(table.rows[0]), _muted(table.caption)
+    rows = "\n".join([rf"\toprule {head} \midrule", *body, r"\bottomrule"])
+    if len(table.rows) > SMALL_TABLE:
+        return f"\n{caption}\\nopagebreak\n\\begin{{longtable}}{{{columns}}}\n{rows}\n\\end{{longtable}}\n"
+    whole = f"\\begin{{tabular}}[t]{{{columns}}}\n{rows}\n\\end{{tabular}}"
+    return rf"\captioned{{{caption}}}{{{whole}}}" if table.caption else f"\n{whole}\n"
 
 
 def _muted(text: str) -> str:
@@ -100,7 +118,8 @@ def _shape(shape: Shape, unit: float) -> Iterator[str]:
             yield rf"\path[{options}] {' -- '.join(map(_at, points))}{' -- cycle' * bool(fill)};"
         case Box(rect, fill, outline, width, radius):
             corner = (min(rect.width, rect.height) / 2 - 0.1 if radius is None else radius) * unit
-            yield rf"\path[{_paint(fill, outline, width * unit)},rounded corners={corner:.2f}pt] {_box(rect)};"
+            options = f"{_paint(fill, outline, width * unit)},rounded corners={corner:.2f}pt"
+            yield rf"\path[{options}] {_box(rect)};"
         case Pixels(rect, rgb):
             wide, tall = rect.width / rgb.shape[1], rect.height / rgb.shape[0]
             for down, row in enumerate(rgb.tolist()):

@@ -7,6 +7,7 @@ from functools import singledispatchmethod
 from tutor.diagram.palette import LIGHT
 from tutor.diagram.shapes import Box, Label, Measure, Picture, Rect, Shape, Stroke
 from tutor.export.blocks import (
+    SMALL_TABLE,
     Block,
     Equation,
     Figure,
@@ -174,7 +175,7 @@ class _Setter:
         ]
         widths = [width * min(1, _ROOM / sum(natural)) for width in natural]
         caption = self._ruler.label(table.caption, (0, 9), _SMALL, LIGHT.muted, align=0, most=_ROOM)
-        whole, small = max(sum(widths), caption.rect.width), len(table.rows) <= 12
+        whole, small = max(sum(widths), caption.rect.width), len(table.rows) <= SMALL_TABLE
         beside = small and bool(table.caption) and 0 < self._taken <= _ROOM - whole
         left = _LEFT + self._taken * beside
         self._taken = (left - _LEFT + whole + _TABLE_GAP) * (small and bool(table.caption))

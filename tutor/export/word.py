@@ -13,7 +13,7 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt, RGBColor
 
 from tutor.diagram.palette import LIGHT
-from tutor.export.blocks import Equation, Figure, Handout, Heading, Paragraph, Press, Table
+from tutor.export.blocks import SMALL_TABLE, Equation, Figure, Handout, Heading, Paragraph, Press, Table
 from tutor.export.pages import NOTE_COLOUR
 from tutor.export.wrapping import BLANK, BREAKS, EQUALS, Row, opened, rows, stacked
 from tutor.i18n import language
@@ -39,7 +39,7 @@ def write(handout: Handout, press: Press) -> bytes:
                 markup = _equation(block)
             case Table(caption, cells):
                 markup = [_paragraph("muted", _run(caption))] * bool(caption)
-                markup += [_table(cells), _paragraph("gap", "")]
+                markup += [_table(cells, press), _paragraph("gap", "")]
             case Figure(caption, picture):
                 width = Mm(min(_TEXT_WIDTH, picture.width * 25.4 / 96))
                 holder = document.add_paragraph(style="figure")
@@ -63,11 +63,11 @@ def _styled(title: str) -> Any:
     styles["Normal"].font.name = "Calibri"
     for name in ("muted", "note", "equation", "cell", "figure", "gap"):
         styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
+    ink, muted = LIGHT.ink, LIGHT.muted
     looks = {  # size, colour, space before and after
-        "Normal": (11, LIGHT.ink, 4, 4), "Title": (24, LIGHT.ink, 0, 4), "Heading 1": (15, LIGHT.ink, 16, 4),
-        "Heading 2": (12, LIGHT.ink, 10, 2), "Caption": (9.5, LIGHT.muted, 0, 6), "muted": (9.5, LIGHT.muted, 4, 2),
-        "note": (9.5, LIGHT.ink, 3, 3), "equation": (11, LIGHT.ink, 2, 2), "cell": (10, LIGHT.ink, 1, 1),
-        "gap": (3, LIGHT.ink, 0, 0),
+        "Normal": (11, ink, 4, 4), "Title": (24, ink, 0, 4), "Heading 1": (15, ink, 16, 4),
+        "Heading 2": (12, ink, 10, 2), "Caption": (9.5, muted, 0, 6), "muted": (9.5, muted, 4, 2),
+        "note": (9.5, ink, 3, 3), "equation": (11, ink, 2, 2), "cell": (9.5, ink, 1, 1), "gap": (3, ink, 0, 0),
     }  # fmt: skip
     for name, (size, colour, before, after) in looks.items():
         font, spacing = styles[name].font, styles[name].paragraph_format
@@ -94,13 +94,14 @@ def _run(text: str, properties: str = "") -> str:
     return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
 
 
-def _table(cells: Sequence[Sequence[Word]]) -> str:
-    widths = [360 + 105 * max(len(str(cell)) for cell in column) for column in zip(*cells, strict=True)]
+def _table(cells: Sequence[Sequence[Word]], press: Press) -> str:
+    columns = zip(*cells, strict=True)
+    widths = [320 + int(max(press.measure(str(cell), 225, True) for cell in column)) for column in columns]
     widths = [width * min(sum(widths), _TEXT_WIDTH * 56) // sum(widths) for width in widths]  # in twips
 
     def row(at: int) -> str:
         bold, shade = ("", "") if at else ("<w:b/>", _shading(LIGHT.hover))
-        together = "<w:keepNext/>" * (at < min(len(cells) - 1, 12))
+        together = "<w:keepNext/>" * (at < min(len(cells) - 1, SMALL_TABLE))
         markup = "" if at else "<w:trPr><w:tblHeader/></w:trPr>"
         for cell, width in zip(cells[at], widths, strict=True):
             runs = _run(cell.text, bold)
@@ -148,7 +149,7 @@ def _math(line: Line) -> str:
     if line is BLANK:
         return _math_run("_" * 30)
     if isinstance(line, Word):
-        base = _math_run(line.text, line.kind)
+        base = _math_run(line.text, line.kind, upright=not line.text.isdigit())
         indices = {tag: index for tag, index in (("sub", line.sub), ("sup", line.sup)) if index}
         return _scripted(base, {tag: _math_run(index, line.kind) for tag, index in indices.items()})
     if line.op == "/":

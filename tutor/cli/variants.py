@@ -1,0 +1,36 @@
+"""`variants`: homework for a class."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from tutor.cli.output import print_json, print_table, progress_line
+from tutor.errors import TutorError
+from tutor.export.assignment import save_assignment, saved_text
+from tutor.lesson.file import load
+from tutor.teach.variants import check_variants
+
+
+def run(args: Namespace) -> int:
+    lesson, name = load(args.lesson), Path(args.lesson).stem
+    try:
+        check_variants(lesson, args.count)
+
+        from tutor.ui.export_press import QtPress  # a refusal need not wait for Qt
+
+        with progress_line() as show:
+            files = save_assignment(
+                lesson,
+                args.count,
+                args.seed or 1,
+                args.out,
+                QtPress(),
+                lambda doing, _share: show(doing),
+                name,
+            )
+    except TutorError as error:
+        raise error.in_file(args.lesson) from None
+    if args.json:
+        print_json({"files": list(map(str, files))})
+    else:
+        print_table([[saved_text(args.count, args.out)]])
+    return 0

@@ -1,0 +1,124 @@
+"""A folder of homework: each variant's lesson and worksheet, all worksheets to print, a key and a quiz."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tutor.errors import TutorError
+from tutor.export import givens, moodle
+from tutor.export.blocks import Block, Handout, Heading, Page, Paragraph, Press, Progress, Table
+from tutor.export.formats import name_line, title_of
+from tutor.export.pages import pages
+from tutor.export.solution import worksheet
+from tutor.files import make_folder, read_bytes, write_file
+from tutor.i18n import _, ngettext
+from tutor.lesson.file import to_toml
+from tutor.lesson.model import Lesson
+from tutor.sheet.notation import Word, symbol
+from tutor.sheet.sheet import Sheet
+from tutor.teach.variants import Variant, check_variants, variants
+
+WORKSHEETS, KEY, QUIZ = "worksheets.pdf", "answer-key.pdf", "moodle.xml"
+
+
+def save_assignment(
+    lesson: Lesson,
+    count: int,
+    seed: int,
+    folder: Path,
+    press: Press,
+    progress: Progress = lambda doing, share: None,
+    name: str = "",
+) -> list[Path]:
+    """No file is ever replaced. Where the folder has this very assignment, it gets what is missing."""
+    check_variants(lesson, count)
+    if folder.exists() and not folder.is_dir():
+        raise TutorError(_("is a file, and not a folder"), file=folder)
+    title, files = title_of(lesson, name), dict[str, bytes]()
+    made, questions = [], []
+    for variant in variants(lesson, count, seed, lambda at: progress(_variant_name(at), 0.4 * at / count)):
+        heading = _("{title}: variant {number}").format(title=title, number=variant.number)
+        stem = str(variant.number).zfill(max(2, len(str(count))))
+        files[f"{stem}.toml"] = to_toml(variant.lesson.changed(title=heading)).encode()
+        _refuse_to_replace(folder, {f"{stem}.toml": files[f"{stem}.toml"]})
+        blocks = list(_task(variant, press))
+        made.append((variant, stem, Handout(heading, [Heading(heading, 0), name_line(), *blocks])))
+        questions.append(moodle.question(_variant_name(stem), variant, blocks, press))
+    files[QUIZ] = moodle.quiz(title, questions).encode()
+    _refuse_to_replace(folder, {QUIZ: files[QUIZ]})
+    printed = [*(f"{stem}.pdf" for _variant, stem, _handout in made), WORKSHEETS, KEY]
+    if not (folder / QUIZ).exists():  # a PDF holds its date, so only the quiz can vouch for it
+        _refuse_to_replace(folder, dict.fromkeys(printed))
+
+    def every_page() -> Iterator[Page]:
+        for variant, stem, handout in made:
+            progress(_variant_name(variant.number), 0.4 + 0.5 * variant.number / count)
+            own = list(pages(handout, press.measure))
+            files[f"{stem}.pdf"] = press.pdf(own, handout.title)
+            yield from own
+
+    files[WORKSHEETS] = press.pdf(every_page(), title)
+    key = _("{title}: answer key").format(title=title)
+    answers = _key(key, [variant for variant, _stem, _handout in made], seed, progress)
+    files[KEY] = press.pdf(pages(Handout(key, answers), press.measure), key)
+    make_folder(folder)
+    for file, content in files.items():  # the quiz goes before the PDFs, so that a rerun can finish the job
+        if not (folder / file).exists():
+            write_file(folder / file, content)
+    return sorted(folder / file for file in files)
+
+
+def saved_text(count: int, folder: Path) -> str:
+    sentence = ngettext(
+        "Saved {n} variant in {folder}, with worksheets, an answer key and a Moodle quiz.",
+        "Saved {n} variants in {folder}, with worksheets, an answer key and a Moodle quiz.",
+        count,
+    )
+    return sentence.format(n=count, folder=folder)
+
+
+def _variant_name(number: int | str) -> str:
+    return _("Variant {number}").format(number=number)
+
+
+def _refuse_to_replace(folder: Path, files: dict[str, bytes | None]) -> None:
+    for name, content in files.items():
+        path = folder / name
+        if path.is_symlink() or (path.exists() and read_bytes(path) != content):
+            cause = _("is there already, and is not from this assignment; choose another folder")
+            raise TutorError(cause, file=path)
+
+
+def _task(variant: Variant, press: Press) -> Iterator[Block]:
+    sentence = ngettext(
+        "Work out every value. Keep at least {n} significant digit.",
+        "Work out every value. Keep at least {n} significant digits.",
+        variant.digits,
+    )
+    yield Paragraph(sentence.format(n=variant.digits))
+    yield from givens.settings(variant.lesson)
+    yield from worksheet(variant.sheets, press.measure, lambda doing, share: None)
+
+
+def _key(title: str, made: Sequence[Variant], seed: int, progress: Progress) -> Iterator[Block]:
+    yield Heading(title, 0)
+    sentence = _("Seed {seed}. Each value has the distance within which the quiz accepts an answer.")
+    yield Paragraph(sentence.format(seed=seed), "muted")
+    for variant in made:
+        progress(_variant_name(variant.number), 0.9 + 0.1 * variant.number / len(made))
+        yield Heading(_variant_name(variant.number), 1)
+        yield from (_answers(variant, sheet) for sheet in variant.sheets)
+
+
+def _answers(variant: Variant, sheet: Sheet) -> Table:
+    """In three columns, read downwards."""
+    lesson, digits = variant.lesson, variant.digits + 1
+    entries = [
+        [symbol(name, lesson.display), givens.numeric(value, lesson, digits), givens.numeric(within, lesson)]
+        for presentation, name, value, within, copied in variant.questions
+        if presentation == sheet.presentation.number and not copied
+    ]
+    lines = -(-len(entries) // 3)
+    entries += [[Word("")] * 3] * (-len(entries) % lines)
+    header = [Word(""), Word(_("value")), Word("±")] * (len(entries) // lines)
+    rows = [[cell for entry in entries[at::lines] for cell in entry] for at in range(lines)]
+    return Table(givens.presentation_title(sheet), [header, *rows])
