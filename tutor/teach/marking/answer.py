@@ -52,6 +52,12 @@ class Answer:
         beyond = (value - self.value) * math.copysign(1, self.value or value) / self.unit
         return -0.5 - _SLACK <= beyond < 1 - _SLACK
 
+    def within_rounding(self, value: float) -> float:
+        """The number nearest to `value` that rounding or truncating turns into these digits."""
+        outwards = math.copysign(self.unit, self.value or value)
+        low, high = sorted((self.value - outwards / 2, self.value + outwards * (1 - 2 * _SLACK)))
+        return min(max(value, low), high)
+
     def keeps_digits_of(self, value: float) -> bool:
         """For a value that it agrees with. 0.7 keeps the first three digits of 0.6997, but not of 0.673."""
         return self.length >= KEPT_DIGITS or is_close(self.value, value)

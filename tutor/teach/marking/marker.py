@@ -1,7 +1,9 @@
 """The verdict on one value, given what its writer has written before."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from tutor.i18n import N_
@@ -98,11 +100,13 @@ class Marker:
         answer = self._at_fair_precision(name, answer)
         mark = Mark(sheet, name, answer, "wrong", paper, formula, operands)
 
+        low, high = own.span(formula)
         agreeing = [value for value in (memory, paper, *true) if answer.agrees(value)]
         if agreeing:
             precise = [value for value in agreeing if not self._too_short(name, answer, value)]
         else:
-            rarer = next(filter(answer.is_rounded, own.rarer_results(formula, answer)), None)
+            results = chain([_nearest(answer, (low, high))], own.rarer_results(formula, answer))
+            rarer = next(filter(answer.is_rounded, results), None)
             agreeing = [] if rarer is None else [rarer]
             long_enough = answer.length >= KEPT_DIGITS or own.calculator
             precise = [
@@ -110,8 +114,8 @@ class Marker:
             ]
         if agreeing:
             unrounded = next(filter(answer.is_rounded, agreeing), agreeing[0])
-            fresh = (paper,) if answer.agrees(paper) else ()
-            mark = replace(mark, kept=Kept(answer.value, unrounded, (*fresh, *answer.shortened)))
+            ends = (answer.within_rounding(low), answer.within_rounding(high)) if low <= high else ()
+            mark = replace(mark, kept=Kept(answer.value, unrounded, ends, answer.shortened))
             if precise:
                 return replace(mark, verdict="right" if set(precise) & set(true) else "carried")
             hides_change = name.kind == "W" and self._hides_change(name, answer)
@@ -119,11 +123,14 @@ class Marker:
 
         shown_right = (own.shown(Ref(name)),) if own.on_screen else ()
         if name.kind == "W" and answer.value == operands[Ref(name, previous=True)]:
-            return replace(mark, remark=OLD_WEIGHT, kept=Kept(answer.value, answer.value, shown_right))
+            return replace(mark, remark=OLD_WEIGHT, kept=Kept(answer.value, answer.value, (), shown_right))
         fits = self._fits(Case(sheet, name, formula), answer)
         slips = [worked(fit.formula, way) for fit in fits for way in (own.memory, own.paper)]
-        slips = [*filter(answer.is_rounded, slips), answer.value]
-        return replace(mark, fits=fits, kept=Kept(answer.value, slips[0], (*slips[1:], *shown_right)))
+        unrounded = next(filter(answer.is_rounded, slips), answer.value)
+        # Digits that were not written cannot be known, but those of a short number are too coarse to allow for.
+        far = (-math.inf, math.inf) if answer.length >= KEPT_DIGITS else ()
+        ends = tuple(map(answer.within_rounding, far))
+        return replace(mark, fits=fits, kept=Kept(answer.value, unrounded, ends, shown_right))
 
     def _is_aside(self, name: Name) -> bool:
         """Values that the sheet does not list, but that have a formula all the same."""
@@ -179,18 +186,29 @@ class Marker:
                     found = [pair for way in ways for pair in _fitting(key, formulas, way, answer)]
                     exact += [fit for fit, value in found if answer.is_rounded(value)][:1]
                     near += [fit for fit, value in found if not rarer][:1]
-        for habit in habits(answer) if not exact and not near else ():
-            way = self.own.by_habit(habit)
-            found = [pair for key, formulas in usual for pair in _fitting(key, formulas, way, answer)]
-            near += [fit for fit, value in found if answer.is_rounded(value)]
+        if not exact and not near:  # the mistake may have come with one of the rarer ways of rounding
+            workings = [(self.own.paper, lambda formula, _way: _nearest(answer, self.own.span(formula)))]
+            for way, work in [*workings, *((self.own.by_habit(h), h.work) for h in habits(answer))]:
+                found = [pair for key, forms in usual for pair in _fitting(key, forms, way, answer, work)]
+                near += [fit for fit, value in found if answer.is_rounded(value)]
         firsts: dict[str, Fit] = {}
         for fit in exact + near:
             firsts.setdefault(fit.mistake, fit)
         return tuple(firsts.values())[:_MOST_NAMES]
 
 
-def _fitting(key: str, formulas: list[Formula], way: Lookup, answer: Answer) -> list[tuple[Fit, float]]:
-    values = [worked(formula, way) for formula in formulas]
+def _nearest(answer: Answer, span: tuple[float, float]) -> float:
+    return min(max(answer.value, span[0]), span[1])
+
+
+def _fitting(
+    key: str,
+    formulas: list[Formula],
+    way: Lookup,
+    answer: Answer,
+    work: Callable[[Formula, Lookup], float] = worked,
+) -> list[tuple[Fit, float]]:
+    values = [work(formula, way) for formula in formulas]
     nearby = {round(value / answer.unit) for value in values if abs(value - answer.value) < 20 * answer.unit}
     if 1.5 * (len(nearby) - 1) / 40 > _CHANCE:
         return []

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import cache, partial
 from itertools import product
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tutor.lesson.names import LINK_KINDS, Name
 from tutor.sheet import rules
@@ -17,23 +17,28 @@ from tutor.teach.marking.answer import KEPT_DIGITS, Answer, is_close
 from tutor.teach.marking.reader import GRADIENT
 
 MOST_WEIGHTS_FOLLOWED, MOST_LAYERS_FOLLOWED = 300, 12
-_MOST_MIXTURES = 48
+_MOST_OPERANDS_VARIED = 24
 
 
 class Kept(NamedTuple):
-    """A value as it stands on paper, as a calculator's memory would hold it, and in any other form."""
+    """A value as it stands on paper, and as a calculator's memory would hold it.
+
+    It may have been carried on as anything between those two and its `ends`, or as one of `instead`.
+    """
 
     paper: float
     memory: float
-    others: tuple[float, ...] = ()
+    ends: tuple[float, ...] = ()
+    instead: tuple[float, ...] = ()
 
 
 class Habit(NamedTuple):
-    """A way of shortening numbers."""
+    """A way of shortening numbers. `inside` a line it shortens nothing, the terms of sums, or every part."""
 
     digits: int
     decimals: bool = False
     truncates: bool = False
+    inside: Literal["nothing", "terms", "parts"] = "nothing"
 
     def __call__(self, value: float) -> float:
         if not value or not 1e-200 < abs(value) < 1e200:
@@ -43,12 +48,24 @@ class Habit(NamedTuple):
         unit = 10.0**-self.digits if self.decimals else unit_at(value, self.digits)
         return math.trunc(round(value / unit, 9)) * unit
 
+    def work(self, formula: Formula, lookup: Lookup) -> float:
+        if self.inside == "nothing" or not isinstance(formula, Op):
+            return worked(formula, lookup)
+        parts = []
+        for part in formula.args:
+            value = self.work(part, lookup)
+            shortens = isinstance(part, Op) and part.op not in ("+", "-", "neg")
+            shortens &= self.inside == "parts" or formula.op == "+"
+            parts.append(Number(self(value) if shortens else value))
+        return worked(Op(formula.op, tuple(parts)), lookup)
+
 
 def habits(answer: Answer) -> list[Habit]:
     """Those that would give an answer its length."""
     lengths = [(answer.length, False), (-Decimal(f"{answer.unit:g}").adjusted(), True)]
     return [
-        Habit(digits, decimals, truncates)
+        Habit(digits, decimals, truncates, inside)
+        for inside in ("nothing", "terms", "parts")
         for digits, decimals in lengths
         for truncates in (False, True)
         if answer.digits and KEPT_DIGITS - decimals <= digits <= 12
@@ -136,31 +153,34 @@ class OwnNumbers:
         if step is None or not self._derives:
             return self.shown(ref) if self.on_screen and not memory else self.true(ref)
         if (key := (ref.name, memory, habit)) not in self._derived:
-            value = worked(self.formula(ref.name), partial(self._lookup, memory, habit))
-            self._derived[key] = step, habit(value) if habit else value
+            formula, lookup = self.formula(ref.name), partial(self._lookup, memory, habit)
+            self._derived[key] = (
+                step,
+                habit(habit.work(formula, lookup)) if habit else worked(formula, lookup),
+            )
         return self._derived[key][1]
 
+    def span(self, formula: Formula) -> tuple[float, float]:
+        """The least and the most that a formula gives when some operands are carried on with more digits."""
+        paper = {ref: self.paper(ref) for ref in refs(formula)}
+        low = high = middle = worked(formula, paper.__getitem__)
+        for ref in paper if len(paper) <= _MOST_OPERANDS_VARIED else ():
+            forms = {self.memory(ref), *(self.kept[ref].ends if ref in self.kept else ())} - {paper[ref]}
+            shifts = [worked(formula, (paper | {ref: form}).__getitem__) - middle for form in forms]
+            low, high = low + min([0, *shifts]), high + max([0, *shifts])
+        return low, high
+
     def rarer_results(self, formula: Formula, answer: Answer) -> Iterator[float]:
-        """What a formula gives when operands come in mixed forms, or its parts are shortened on the way."""
-        operands = refs(formula)
-        yield worked(formula, lambda ref: self.paper(ref) if ref in self.kept else self.shown(ref))
-        quoted = {ref: self._quoted(ref, answer) for ref in operands}
-        yield worked(formula, quoted.__getitem__)
-        forms = {ref: {self.paper(ref)} for ref in operands}
-        for ref in forms.keys() & self.kept.keys():
-            forms[ref] |= {self.kept[ref].memory, *self.kept[ref].others}
-        if math.prod(map(len, forms.values())) <= _MOST_MIXTURES:
-            mixtures = [dict(zip(forms, values, strict=True)) for values in product(*forms.values())]
-        else:
-            paper = {ref: self.paper(ref) for ref in operands}
-            mixtures = [paper | {ref: value} for ref in operands for value in forms[ref] - {paper[ref]}]
-        for mixture in mixtures[-_MOST_MIXTURES:]:
-            yield worked(formula, mixture.__getitem__)
+        """What a formula gives from operands in other forms, or with its parts shortened on the way."""
+        paper = {ref: self.paper(ref) for ref in refs(formula)}
+        yield worked(formula, lambda ref: paper[ref] if ref in self.kept else self.shown(ref))
+        yield worked(formula, lambda ref: self._quoted(ref, answer))
+        others = [(ref, form) for ref in paper if ref in self.kept for form in self.kept[ref].instead]
+        for ref, form in others[:_MOST_OPERANDS_VARIED]:
+            yield worked(formula, (paper | {ref: form}).__getitem__)
+        yield worked(formula, (paper | dict(others)).__getitem__)
         for habit in habits(answer):
-            lookup = self.by_habit(habit)
-            yield worked(formula, lookup)
-            yield _in_parts(formula, lookup, habit, every_part=False)
-            yield _in_parts(formula, lookup, habit, every_part=True)
+            yield habit.work(formula, self.by_habit(habit))
 
     def _quoted(self, ref: Ref, answer: Answer) -> float:
         """An operand as the answer's own working gives it, if that keeps its first digits."""
@@ -169,15 +189,3 @@ class OwnNumbers:
         return (
             math.copysign(nearest, value) if math.isfinite(value) and is_close(nearest, abs(value)) else value
         )
-
-
-def _in_parts(formula: Formula, lookup: Lookup, habit: Habit, every_part: bool) -> float:
-    """Worked with each term of a sum, or with every product and function, shortened before it is used."""
-    if not isinstance(formula, Op):
-        return evaluate(formula, lookup)
-    parts = []
-    for part in formula.args:
-        value = _in_parts(part, lookup, habit, every_part)
-        shortened = isinstance(part, Op) and part.op not in ("+", "-", "neg")
-        parts.append(Number(habit(value) if shortened and (every_part or formula.op == "+") else value))
-    return worked(Op(formula.op, tuple(parts)), lookup)

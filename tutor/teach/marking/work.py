@@ -122,7 +122,8 @@ class _Walk:
             return self._marker.keep(self._marker.restated(name, answer))
         if name.kind == "W" and not self._begun and (mark := self._opening_weight(statement, more_follows)):
             return self._marker.keep(mark)
-        mark = self._marker.keep(self._in_its_presentation(statement))
+        mark = self._in_its_presentation(statement)
+        self._marker.keep(mark)
         self._begun |= not _is_copy(self._lesson, name)
         self._corrected |= name.kind == "W"
         self._furthest = max(self._furthest, mark.sheet.find(name) or 0)
