@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from threading import get_ident
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter, QPen
@@ -13,7 +14,8 @@ _FINE = 4  # Qt's pixel sizes are whole numbers, so text is set this much larger
 
 
 @lru_cache(maxsize=256)
-def _font(size: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
+def _font(size: int, bold: bool, thread: int) -> tuple[QFont, QFontMetricsF]:
+    """Exports paint on another thread, and a QFont must not be shared with it."""
     font = theme.font(max(1, size), bold)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return font, QFontMetricsF(font)
@@ -21,7 +23,7 @@ def _font(size: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
 
 @lru_cache(maxsize=8192)
 def _width(text: str, bold: bool) -> float:
-    return _font(100, bold)[1].horizontalAdvance(text) / 100
+    return _font(100, bold, get_ident())[1].horizontalAdvance(text) / 100
 
 
 def measure(text: str, size: float, bold: bool) -> float:
@@ -98,6 +100,6 @@ def _paint_label(painter: QPainter, label: Label) -> None:
     painter.setPen(_pen(label.colour))
     painter.scale(1 / _FINE, 1 / _FINE)
     for text, points, x, y in runs:
-        painter.setFont(_font(round(points * _FINE), label.bold)[0])
+        painter.setFont(_font(round(points * _FINE), label.bold, get_ident())[0])
         painter.drawText(QPointF(x * _FINE, y * _FINE), text)
     painter.scale(_FINE, _FINE)
