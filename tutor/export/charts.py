@@ -63,7 +63,8 @@ class _Chart:
         sign((label.rect.left - 14, 16), colour)
         self._key_left = label.rect.left - 32
 
-    def curve(self, xs: Floats, ys: Floats, colour: str, name: str, dashed: bool = False) -> None:
+    def curve(self, values: tuple[Floats, Floats], colour: str, name: str, dashed: bool = False) -> None:
+        xs, ys = values
         points = [self.at(x, y) for x, y in zip(xs.tolist(), ys.tolist(), strict=True)]
         if len(points) == 1:
             self.dot(points[0], colour)
@@ -103,8 +104,8 @@ def error_chart(
     chart = _Chart(lesson, measure, (0, max(len(errors), float(curves[-1][0][-1]))), heights)
     chart.axes(_("epoch"), _("mean E"), whole_x=True, powers_of_ten=logarithmic)
     if test:
-        chart.curve(*curves[1], LIGHT.net, _("test"), dashed=True)
-    chart.curve(*curves[0], LIGHT.ink, _("training"))
+        chart.curve(curves[1], LIGHT.net, _("test"), dashed=True)
+    chart.curve(curves[0], LIGHT.ink, _("training"))
     return chart.picture
 
 
@@ -115,7 +116,7 @@ def fit_chart(machine: Machine, measure: Measure) -> Picture:
     ys = bounded(unscaled(outputs_for(machine, data.input_scaling.apply(xs[:, None])), lesson))[:, 0]
     chart = _Chart(lesson, measure, (xs[0], xs[-1]), span(np.append(ys, data.targets), 0.08))
     chart.axes(input_names(lesson)[0], output_names(lesson)[0])
-    chart.curve(xs, ys, LIGHT.oj, _("network"))
+    chart.curve((xs, ys), LIGHT.oj, _("network"))
     for row in sample(np.arange(len(data.inputs)), _MOST_DOTS):
         chart.dot(chart.at(*bounded(np.append(data.inputs[row], data.targets[row]))), LIGHT.ink)
     chart.key(_("targets"), LIGHT.ink, chart.dot)

@@ -180,7 +180,8 @@ class _Setter:
         left = _LEFT + self._taken * beside
         self._taken = (left - _LEFT + whole + _TABLE_GAP) * (small and bool(table.caption))
         top = 20 if table.caption else 0
-        shapes: list[Shape] = [caption._replace(rect=Rect(left, 2, left + caption.rect.width, 16))][: top > 0]
+        above = Rect(left, 2, left + caption.rect.width, 16)
+        shapes: list[Shape] = [caption._replace(rect=above)] if top else []
         if small:
             for at, row in enumerate(table.rows):
                 shapes += self._table_row(row, widths, left, top + at * _TABLE_ROW, header=not at)

@@ -67,7 +67,8 @@ def _styled(title: str) -> Any:
     looks = {  # size, colour, space before and after
         "Normal": (11, ink, 4, 4), "Title": (24, ink, 0, 4), "Heading 1": (15, ink, 16, 4),
         "Heading 2": (12, ink, 10, 2), "Caption": (9.5, muted, 0, 6), "muted": (9.5, muted, 4, 2),
-        "note": (9.5, ink, 3, 3), "equation": (11, ink, 2, 2), "cell": (9.5, ink, 1, 1), "gap": (3, ink, 0, 0),
+        "note": (9.5, ink, 3, 3), "equation": (11, ink, 2, 2), "cell": (9.5, ink, 1, 1),
+        "gap": (3, ink, 0, 0),
     }  # fmt: skip
     for name, (size, colour, before, after) in looks.items():
         font, spacing = styles[name].font, styles[name].paragraph_format

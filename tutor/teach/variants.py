@@ -24,7 +24,7 @@ DIGITS = 4
 _MOST_DIGITS = 10
 _SHARE_OF_VALUE = 0.1  # the widest that a tolerance may be
 _SHARE_OF_CHANGE = 0.5  # and for a new weight, so that the old one is well outside
-_DRAWS = 20
+_DRAWS = 40
 _MOST_REPEATS = 300
 _SEEDS_APART = 2**32
 

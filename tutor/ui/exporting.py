@@ -1,0 +1,101 @@
+"""The Export menu, and saving the network or a plot as a picture. The writers are imported on first use."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+
+from tutor.errors import TutorError
+from tutor.files import write_file
+from tutor.i18n import _
+from tutor.ui import theme
+from tutor.ui.document import Document
+from tutor.ui.menus import add_item
+from tutor.ui.widgets import ask_to_save
+
+
+def fill_export_menu(menu: QMenu, document: Document, parent: QWidget) -> None:
+    kinds = {
+        "solution": _("Worked solution…"),
+        "worksheet": _("Blank worksheet…"),
+        "report": _("Lab report…"),
+    }
+    for kind, text in kinds.items():
+        add_item(menu, text, partial(_ask_for_document, document, parent, kind))
+    menu.addSeparator()
+    for ending, text in ((".png", _("The network as PNG…")), (".svg", _("The network as SVG…"))):
+        add_item(menu, text, partial(_save_network, document, parent, ending))
+    menu.addSeparator()
+    add_item(menu, _("Homework variants…"), partial(_ask_for_variants, document, parent))
+
+
+def offer_to_save_plot(plot: QWidget, position: QPoint) -> None:
+    menu = QMenu(plot)
+    menu.aboutToHide.connect(menu.deleteLater)
+    for ending, text in ((".png", _("Save as PNG…")), (".svg", _("Save as SVG…"))):
+        add_item(menu, text, partial(_save_plot, plot, ending))
+    menu.popup(position)
+
+
+def file_stem(title: str) -> str:
+    """A title as a name that every system allows."""
+    return "-".join(re.findall(r"\w+", title[:200].lower()))[:60] or "lesson"
+
+
+def _ask_for_document(document: Document, parent: QWidget, kind: str) -> None:
+    from tutor.ui.export_dialogs import ExportDialog
+
+    ExportDialog(document, parent, kind).show()
+
+
+def _ask_for_variants(document: Document, parent: QWidget) -> None:
+    from tutor.ui.export_dialogs import VariantsDialog
+
+    VariantsDialog(document, parent).show()
+
+
+def _save_network(document: Document, parent: QWidget, ending: str) -> None:
+    """As it is at this step, in the colours for paper."""
+    from tutor.export.givens import network_picture
+    from tutor.ui.export_press import QtPress
+
+    press = QtPress()
+    picture = network_picture(document.scene, press.measure)
+    makers = {".png": partial(press.png, picture), ".svg": partial(press.svg, picture)}
+    if path := _save_picture(parent, file_stem(document.title) + ending, makers):
+        document.tell(_("Saved {file}").format(file=path))
+
+
+def _save_plot(plot: QWidget, ending: str) -> None:
+    from tutor.ui.export_press import png_of, svg_of
+
+    def draw(painter: QPainter) -> None:
+        QWidget.render(plot, painter, QPoint())
+
+    makers = {
+        kind: partial(make, draw, plot.size(), theme.palette.panel)
+        for kind, make in ((".png", png_of), (".svg", svg_of))
+    }
+    _save_picture(plot, file_stem(plot.accessibleName()) + ending, makers)
+
+
+def _save_picture(parent: QWidget, suggested: str, makers: Mapping[str, Callable[[], bytes]]) -> Path | None:
+    ending, title = Path(suggested).suffix, _("Save the picture")
+    if (path := ask_to_save(parent.window(), title, suggested, f"{ending[1:].upper()} (*{ending})")) is None:
+        return None
+    try:
+        if path.suffix.lower() not in makers:
+            cause = _("the file’s name should end in one of {endings}")
+            raise TutorError(cause.format(endings=", ".join(makers)), file=path)
+        write_file(path, makers[path.suffix.lower()]())
+    except TutorError as error:  # a plot may stand in a dialog, where the banner is not seen
+        box = QMessageBox(QMessageBox.Icon.Warning, title, str(error), parent=parent.window())
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()
+        return None
+    return path
