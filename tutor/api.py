@@ -1,12 +1,14 @@
-"""The Python API: load a lesson, walk its steps, train. It does not import Qt. See docs/commands.md."""
+"""The Python API: load a lesson, walk its steps, train. Only `export` imports Qt. See docs/commands.md."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from tutor.engine.breakpoints import Breakpoint, search
 from tutor.engine.run import Run
+from tutor.engine.sweep import Sweep, Trial, summarise
 from tutor.errors import TutorError
 from tutor.i18n import set_language
 from tutor.lesson.fields import Floats
@@ -21,8 +23,8 @@ from tutor.teach.marking.reader import Unreadable
 from tutor.teach.marking.work import Line, mark_work
 
 __all__ = [
-    "Checked", "CheckedLine", "Lesson", "Result", "TracedStep", "TutorError",
-    "check", "load", "save", "set_language", "steps", "train",
+    "Checked", "CheckedLine", "Lesson", "Result", "TracedStep", "Trial", "TutorError",
+    "check", "export", "load", "save", "set_language", "steps", "summarise", "sweep", "train",
 ]  # fmt: skip
 
 
@@ -137,3 +139,22 @@ def train(
     return Result(
         outcome, last.epoch, error, weights, errors, Place(presentation=last.number, step=str(step)), lesson
     )
+
+
+def sweep(
+    lesson: Lesson,
+    rate: Iterable[float] = (),
+    momentum: Iterable[float] = (),
+    hidden: Iterable[int] = (),
+    seeds: int = 0,
+) -> list[Trial]:
+    """Train every combination, on all cores. `hidden` or `seeds` has starting weights drawn anew."""
+    return Sweep.of(lesson, rate, momentum, hidden, seeds).run()
+
+
+def export(lesson: Lesson, file: str | Path, kind: str = "solution", presentations: str | int = 1) -> None:
+    """Write a solution, worksheet or report. The file's ending picks the format. See docs/exports.md."""
+    from tutor.export.formats import Export, chosen_presentations
+    from tutor.ui.export_press import QtPress
+
+    Export(lesson, Run(lesson), kind, chosen_presentations(str(presentations))).save(Path(file), QtPress())

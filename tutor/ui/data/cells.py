@@ -41,7 +41,7 @@ class PatternModel(QAbstractTableModel):
 
     def reload(self) -> None:
         """Follow the document. A reset would close the cell being typed in, and lose the cursor."""
-        self._data = data = self._page.patterns
+        self.shown = data = self._page.patterns
         self.names = column_names(data)
         self._classes, self._places = classes_of(data) if data.classes else ([], None)
         self._held = set(data.test_rows)
@@ -68,7 +68,7 @@ class PatternModel(QAbstractTableModel):
         return bool(self._classes) and column == len(self.names)
 
     def text(self, row: int, column: int, digits: int = 17) -> str:
-        data, width = self._data, self._data.inputs.shape[1]
+        data, width = self.shown, self.shown.inputs.shape[1]
         if self._places is not None and column > width:
             return self._classes[int(self._places[row])]
         value = data.inputs[row, column - 1] if column <= width else data.targets[row, column - 1 - width]
@@ -81,9 +81,9 @@ class PatternModel(QAbstractTableModel):
         row, column = index.row(), index.column()
         if role == Role.TextAlignmentRole:
             return RIGHT
-        if role == Role.BackgroundRole and column > self._data.inputs.shape[1]:
+        if role == Role.BackgroundRole and column > self.shown.inputs.shape[1]:
             return QColor(theme.palette.tint(theme.palette.oj))
-        if row >= len(self._data.inputs) or column > len(self.names):
+        if row >= len(self.shown.inputs) or column > len(self.names):
             return None
         if not column:
             held = Qt.CheckState.Checked if row + 1 in self._held else Qt.CheckState.Unchecked
@@ -91,9 +91,9 @@ class PatternModel(QAbstractTableModel):
         if (
             role == Role.DisplayRole
             and self.is_class(column)
-            and self._data.targets.shape[1] <= _LONGEST_CODE
+            and self.shown.targets.shape[1] <= _LONGEST_CODE
         ):
-            code = " ".join("1" if value >= 0.5 else "0" for value in self._data.targets[row])
+            code = " ".join("1" if value >= 0.5 else "0" for value in self.shown.targets[row])
             return f"{self.text(row, column)}  →  {code}"
         if role in (Role.DisplayRole, Role.EditRole):
             return self.text(row, column, 7 if role == Role.DisplayRole else 17)
@@ -105,7 +105,7 @@ class PatternModel(QAbstractTableModel):
         if role != Role.DisplayRole:
             return None
         if orientation == Qt.Orientation.Vertical:
-            return str(section + 1) if section < len(self._data.inputs) else "+"
+            return str(section + 1) if section < len(self.shown.inputs) else "+"
         return excerpt("".join(self.names[section - 1 : section])) if section else _("test")
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:

@@ -14,34 +14,34 @@ from tutor.i18n import _
 from tutor.lesson.classes import Indices
 from tutor.lesson.data import editing, labelling
 from tutor.lesson.fields import Floats
-from tutor.lesson.model import Data
+from tutor.lesson.model import Data, Display
 from tutor.ui import theme
 from tutor.ui.data.page import Page, side_panel
 from tutor.ui.document import Document
 from tutor.ui.glyph_pad import MOVES
-from tutor.ui.plots import Plot, pen
+from tutor.ui.plots import pen
+from tutor.ui.train.charts import Chart, series_colour
 from tutor.ui.widgets import STRETCH, column, label, row
 
-_MARKS = ("o", "s", "t1", "d", "t", "star", "+")
+_MARKS = ("o", "s", "t1", "d", "t")
 _MOST_DRAWN = 2_000
 _REACH = 7  # pixels within which a click means a point
 _KEY_STEPS = 40
 
 
 def _look(place: int) -> tuple[str, str]:
-    palette = theme.palette
-    colours = (palette.sigm, palette.net, palette.oj, palette.DW, palette.ink, palette.wrong)
-    return colours[place % len(colours)], _MARKS[place % len(_MARKS)]
+    """As the Train screen draws the class."""
+    return series_colour(place), _MARKS[place % len(_MARKS)]
 
 
-class Plane(Plot):
+class Plane(Chart):
     """A click, or Space at the cross that the arrows move, places a point or takes one away."""
 
     placed = Signal(float, float)
     taken = Signal(int)
 
-    def __init__(self) -> None:
-        super().__init__("", "")
+    def __init__(self, display: Display) -> None:
+        super().__init__("", "", display)
         self.showGrid(x=True, y=True, alpha=0.15)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.CrossCursor)
@@ -109,7 +109,7 @@ class Plane(Plot):
 class PointsPage(Page):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.plane, self.classes = Plane(), QListWidget()
+        self.plane, self.classes = Plane(document.lesson.display), QListWidget()
         self.plane.placed.connect(self._place)
         self.plane.taken.connect(self._take_away)
         self.classes.setAccessibleName(_("Class of new points"))

@@ -60,7 +60,8 @@ class TablePage(Page):
         self.setLayout(row((self.table, 1), panel, spacing=16))
 
     def refresh(self) -> None:
-        self.model.reload()
+        if self.model.shown is not self.patterns:  # reloading would wipe a refused cell's text
+            self.model.reload()
         data, names = self.patterns, self.model.names
         self._add_target.setEnabled(not data.classes)
         if (fitted := (names, data.classes, data.coding)) != self._fitted:
