@@ -27,17 +27,21 @@ VIEWS = [
 
 
 class Frames(QObject):
-    """Counts the times that the window is painted at a new place in the run."""
+    """What the window has been painted with: places in the run, and lengths of the run."""
 
     def __init__(self, window):
         super().__init__(window)
-        self.document, self.places = window.document, set()
+        self.document, self.states = window.document, set()
         window.installEventFilter(self)
 
     def eventFilter(self, watched, event):
         if event.type() == QEvent.Type.UpdateRequest:
-            self.places.add(self.document.position)
+            self.states.add((self.document.position, self.document.run.done))
         return False
+
+    @property
+    def places(self):
+        return {place for place, _length in self.states}
 
 
 def longest_wait(duration):
@@ -92,8 +96,7 @@ def speed_of(run, wait):
     return (run.done - done) / (time.perf_counter() - start)
 
 
-def unpaced(lesson):
-    """The window's share of the command line's speed, its frames a second, and its longest pause."""
+def unpaced(name, lesson):
     endless = lesson.changed(training={"tolerance": 0, "max_epochs": 10_000_000})
     alone, waits = Run(endless), []
     alone.advance()
@@ -107,11 +110,16 @@ def unpaced(lesson):
     window = train_window(endless, trained=False)
     click(find_button(window.screen_widget, "Full speed"))
     wait_until(lambda: window.screen_widget.board.results is not None)
-    frames = Frames(window)
-    shown = speed_of(window.document.run, lambda: waits.append(longest_wait(SECONDS * 1.5)))
-    rate = len(frames.places) / (SECONDS * 1.5)
+    frames, start = Frames(window), time.perf_counter()
+    shown = speed_of(window.document.run, lambda: waits.append(longest_wait(1.5 * SECONDS)))
+    took = time.perf_counter() - start
+    yield Figure(
+        f"Full speed on {name}, against the command line", 100 * shown / command_line, "%", at_least=70
+    )
+    yield Figure(f"Full speed on {name}: the window", len(frames.states) / took, "frames/s", at_least=30)
+    yield Figure(f"Full speed on {name}: frames with newer weights", len(frames.places) / took, "frames/s")
+    yield Figure(f"Full speed on {name}: the longest pause", 1000 * waits[0], "ms")
     close(window)
-    return shown / command_line, rate, waits[0]
 
 
 def measure() -> Iterator[Figure]:
@@ -126,7 +134,4 @@ def measure() -> Iterator[Figure]:
         "100,000 rows": random_classes(100_000, [19, 16, 3]),
     }
     for name, lesson in lessons.items():
-        share, rate, wait = unpaced(lesson)
-        yield Figure(f"Full speed on {name}, against the command line", 100 * share, "%", at_least=70)
-        yield Figure(f"Train screen at full speed on {name}", rate, "frames/s", at_least=30)
-        yield Figure(f"Longest pause of the window at full speed on {name}", 1000 * wait, "ms")
+        yield from unpaced(name, lesson)

@@ -1,6 +1,7 @@
 """The Train screen, driven by keys and clicks."""
 
 import re
+import threading
 
 import numpy as np
 import pytest
@@ -250,7 +251,7 @@ def test_a_copied_table_is_safe_and_numeric_in_a_spreadsheet(screen):
         ["1", "-1,5", "'=1+1"],
         ["2", "2", "<b>x</b>"],
     ]
-    assert "<b>x</b>" in board.pictures.pane.chart.getPlotItem().titleLabel.item.toPlainText()
+    assert "<b>x</b>" in board.pictures.pane.chart.key.toPlainText()
 
 
 def test_a_table_of_100000_rows_reaches_its_last(screen):
@@ -295,3 +296,23 @@ def test_no_lesson_however_wild_shows_a_bare_nan(screen):
         texts += [text for table in board.findChildren(Table) for row in rows_of(table) for text in row]
         assert not re.search(r"\b(nan|inf)\b", " ".join(texts), re.IGNORECASE)
     assert outcomes == {"diverged", "converged", "max_epochs"}
+
+
+def test_the_views_catch_up_with_patterns_edited_in_the_dialog(screen):
+    w, _board = screen("xor")
+    press(w, "Ctrl+D")
+    w.document.set("targets", data={"targets": [[0], [0], [0], [1]]})
+    settled(w)
+    assert [row[2] for row in rows_of(w.screen_widget.board.tables.pane.table)] == list("0001")
+
+
+def test_figures_that_lag_behind_the_timeline_are_greyed(screen):
+    w, board = screen("xor")
+    figures, held, work = board.errors.figures, threading.Event(), board.examiner.results
+    board.examiner.results = lambda *asked: held.wait(20) and work(*asked)
+    press(w, "Space")
+    wait_until(lambda: figures.graphicsEffect().isEnabled())
+    press(w, "Space")
+    held.set()
+    settled(w)
+    assert not figures.graphicsEffect().isEnabled()

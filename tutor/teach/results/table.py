@@ -73,11 +73,13 @@ def pattern_columns(examiner: Examiner) -> list[Column]:
     lesson, data = examiner.lesson, examiner.data
     held_out, names = set(data.held_out.tolist()), output_names(lesson)
 
+    named = bool(data.classes or (examiner.classes and len(names) > MOST_BITS))
+
     def row_text(_results: Results, row: int) -> str:
         return _("{row} test").format(row=row + 1) if row in held_out else str(row + 1)
 
     def target_text(_results: Results, row: int) -> str:
-        if data.classes:
+        if named:
             name = class_text(examiner, examiner.wanted[row])
             return f"{name} ({bits_text(data.t[row], lesson)})" if data.coding == "binary" else name
         if len(names) > 1 and np.isin(data.targets[row], (0, 1)).all() and examiner.has_bits:
@@ -102,7 +104,7 @@ def pattern_columns(examiner: Examiner) -> list[Column]:
         Column("target", _("target"), target_text),
     ]
     verdicts = []
-    if data.classes:
+    if named:
         verdicts.append(Column("answer", _("answer"), lambda r, row: class_text(examiner, r.answers[row])))
     if examiner.has_bits:
         verdicts.append(Column("bits", _("bits"), lambda r, row: bits_text(r.outputs[row], lesson)))

@@ -10,7 +10,7 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QComboBox, QGraphicsItem
+from PySide6.QtWidgets import QComboBox, QGraphicsItem, QGraphicsTextItem
 
 from tutor.errors import TutorError
 from tutor.i18n import _
@@ -25,6 +25,7 @@ from tutor.ui.plots import Plot, pen
 from tutor.ui.train.panes import Pane
 from tutor.ui.widgets import tooltip
 
+_AXIS = 58
 _MOST_LISTED = 300
 _MORE_COLOURS = ("#c99700", "#1aa3b8", "#d6558e", "#7a9a1e", "#7b6fe0", "#96705b")
 
@@ -40,6 +41,8 @@ class Chart(Plot):
     double_clicked = Signal(float, float)
     dragged = Signal(float, float)
     entered = Signal()
+    square = False
+    """Whether the plot stays about square, however tall its room."""
 
     def __init__(self, x_label: str, y_label: str, display: Display) -> None:
         super().__init__(x_label, y_label)
@@ -48,10 +51,13 @@ class Chart(Plot):
         self._display = display
         self.disableAutoRange()
         self.setMinimumSize(theme.px(160), theme.px(120))
-        self.getAxis("left").setWidth(theme.px(58))
+        self.getAxis("left").setWidth(theme.px(_AXIS))
         self.getAxis("bottom").tickStrings = lambda values, *_rest: self._ticks(values)
         self.getAxis("left").tickStrings = lambda values, *_rest: self._ticks(values, self.logarithmic)
-        self.getPlotItem().layout.setContentsMargins(0, theme.px(6), theme.px(14), 0)
+        self.key = QGraphicsTextItem(self.getPlotItem())  # unlike pyqtgraph's title, it wraps
+        self.key.setFont(theme.font(theme.px(12)))
+        self.key.setDefaultTextColor(QColor(theme.palette.muted))
+        self.key.document().setDocumentMargin(1)
 
     def _ticks(self, values: Iterable[float], powers: bool = False) -> list[str]:
         numbers = (Decimal(10) ** Decimal(value) if powers else Decimal(f"{value:.8g}") for value in values)
@@ -65,10 +71,22 @@ class Chart(Plot):
             f"<span style='color:{colour}'>{mark}</span>&nbsp;{escape(text)}"
             for mark, colour, text in entries
         )
-        self.setTitle("&nbsp;&nbsp;&nbsp; ".join(parts), color=theme.palette.muted, size=f"{theme.px(12)}px")
-        plot = self.getPlotItem()
-        plot.titleLabel.setMinimumWidth(0)
-        plot.layout.setRowFixedHeight(0, theme.px(18))
+        text = " &nbsp;&nbsp; ".join(f"<span style='white-space:nowrap'>{part}</span>" for part in parts)
+        self.key.setHtml(f"<div align='center'>{text}</div>")
+        self._arrange()
+
+    def _arrange(self) -> None:
+        left, right = theme.px(_AXIS), theme.px(14)
+        self.key.setTextWidth(self.width() - left - right)
+        top = max(theme.px(6), self.key.boundingRect().height() if self.key.toPlainText() else 0)
+        spare = max(0, self.height() - top - self.width() + theme.px(26)) / 2 if self.square else 0
+        self.key.setPos(left, spare)
+        self.getPlotItem().layout.setContentsMargins(0, spare + top, right, spare)
+
+    def resizeEvent(self, event: Any) -> None:
+        if "key" in vars(self):  # pyqtgraph resizes a plot while it is being made
+            self._arrange()
+        super().resizeEvent(event)
 
     def curve(self, colour: str, width: float = 1.8, dashed: bool = False, still: bool = False) -> Any:
         """A `still` curve is painted once and kept, for plots where only a marker moves."""

@@ -1,7 +1,5 @@
 """The error and the weights over the whole run."""
 
-from typing import Any
-
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
@@ -17,6 +15,7 @@ from tutor.teach.results.curves import Samples, held_out_errors, thinned, weight
 from tutor.teach.results.maps import FARTHEST, drawable, span
 from tutor.ui import theme
 from tutor.ui.document import Document
+from tutor.ui.plots import pen
 from tutor.ui.train.charts import TimeChart, WeightChoice, series_colour, some_weights
 from tutor.ui.train.controls import Figures, steady
 from tutor.ui.train.panes import Follower, Moment, Pane
@@ -115,8 +114,12 @@ class WeightsPane(Pane):
         self.choice.picked.connect(self._picked)
         self.value = steady(label(look="strong"))
         self.chart = TimeChart(_("weight"), document)
-        self.lines: list[Any] = []
-        self._tags: list[Any] = []
+        colours = [series_colour(at) for at in range(len(self._usual) + 1)]
+        self.lines = [self.chart.curve(colour, still=True) for colour in colours]
+        self._tags = [pg.TextItem("", colour, anchor=(0, 0.5)) for colour in colours]
+        for tag in self._tags:
+            self.chart.addItem(tag)
+        self._ranges = 1.0, (-1.0, 1.0)
         self._moment: Moment | None = None
         self._samples: Samples | None = None
         self._follower = Follower(self, document, self._show, BETWEEN_CURVES)
@@ -146,19 +149,14 @@ class WeightsPane(Pane):
         (points, weights), run = drawable(*taken), self.document.run
         epochs = points / run.patterns
         last, (low, high) = max(1, run.done) / run.patterns, span(weights, 0.06)
-        for item in (*self.lines, *self._tags):
-            self.chart.removeItem(item)
-        self.lines, self._tags = [], []
+        for spare in (self.lines[-1], self._tags[-1]):
+            spare.setVisible(len(self.names) > len(self._usual))
         for at, height in enumerate(_apart(weights[-1], low, high)):
-            name, colour = self.names[at], series_colour(at)
-            picked = name == self.choice.weight
-            self.lines.append(self.chart.curve(colour, 3.2 if picked else 1, still=True))
-            self.lines[-1].setData(epochs, weights[:, at])
-            tag = pg.TextItem(str(symbol(name, self.lesson.display)), colour, anchor=(0, 0.5))
+            line, tag, picked = self.lines[at], self._tags[at], self.names[at] == self.choice.weight
+            line.setData(epochs, weights[:, at], pen=pen(series_colour(at), 3.2 if picked else 1))
+            tag.setText(str(symbol(self.names[at], self.lesson.display)))
             tag.setFont(theme.font(theme.px(11), picked))
             tag.setPos(last * 1.004, height)
-            self.chart.addItem(tag)
-            self._tags.append(tag)
         self._ranges = last, (low, high)
         self._fit()
 
@@ -170,8 +168,7 @@ class WeightsPane(Pane):
         self.chart.setRange(xRange=(0, last * width / (width - names)), yRange=heights, padding=0)
 
     def resizeEvent(self, event: object) -> None:
-        if self._tags:
-            self._fit()
+        self._fit()
 
 
 def _apart(heights: Floats, low: float, high: float) -> Floats:

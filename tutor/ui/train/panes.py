@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QGraphicsOpacityEffect, QTabWidget, QWidget
 
 from tutor.engine.machine import Machine
 from tutor.engine.run import Run
@@ -20,6 +20,7 @@ from tutor.ui.worker import Job, Worker
 _AT_ONCE = 0.004  # seconds of work that a frame can spare
 _REST_WHILE_TRAINING = 4  # times as long as the work took, so that the cores go to training
 _LONGEST_REST = 2.0
+_PATIENCE_MS = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,10 @@ class Follower(QObject):
         self._worker, self._rest = Worker(self), QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._rested)
         self._view = parent
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._fade)
+        self.faded: list[QWidget] = []
+        """What is greyed while a slow result is awaited, so that old numbers are not taken for new."""
 
     @property
     def behind(self) -> bool:
@@ -67,6 +72,7 @@ class Follower(QObject):
         """Call off the work in hand, which has become pointless."""
         self._worker.cancel()
         self._rest.stop()
+        self._patience.stop()
         self._key = self._waiting = None
 
     def _rested(self) -> None:
@@ -93,14 +99,24 @@ class Follower(QObject):
             self._finished(timed(always))
         else:
             self._worker.start(in_thread, self._finished)
+            self._patience.start()
 
     def _finished(self, timed: tuple[Any, float]) -> None:
         result, self._took = timed
         slow = self._document.training and self._took >= _AT_ONCE
         if rest := max(self.gap, slow * min(_LONGEST_REST, self._took * _REST_WHILE_TRAINING)):
             self._rest.start(round(1000 * rest))
+        if self._patience.isActive() or self._waiting is None:
+            self._fade(False)
+        self._patience.stop()
         self._show(result)
         self._start()
+
+    def _fade(self, fading: bool = True) -> None:
+        for widget in self.faded:
+            effect = widget.graphicsEffect() or QGraphicsOpacityEffect(widget, opacity=0.35)
+            widget.setGraphicsEffect(effect)
+            effect.setEnabled(fading)
 
 
 class Pane(QWidget):

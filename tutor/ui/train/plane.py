@@ -22,8 +22,7 @@ from tutor.ui.train.charts import Backdrop, Chart, series_colour
 from tutor.ui.train.neurons import shown_neurons, signed
 
 _MOST_POINTS = 400
-_MOST_IN_KEY = 5
-_KEY_LETTERS = 40
+_MOST_IN_KEY = 10
 _MOST_CURVES = 6
 _MARKS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼"}
 _WASH = 0.45
@@ -91,13 +90,10 @@ class InputChart(Chart):
 
     def _key(self, entries: list[tuple[str, str, str]]) -> None:
         muted = theme.palette.muted
-        more, entries = len(entries) > _MOST_IN_KEY, entries[:_MOST_IN_KEY]
-        if sum(len(text) for _mark, _colour, text in entries) > _KEY_LETTERS:
-            entries = [
-                (mark, colour, shortened(text, _KEY_LETTERS // len(entries)))
-                for mark, colour, text in entries
-            ]
-        entries += [("…", muted, "")] * more
+        more = [("…", muted, "")] * (len(entries) > _MOST_IN_KEY)
+        entries = [
+            (mark, colour, shortened(text, 24)) for mark, colour, text in entries[:_MOST_IN_KEY]
+        ] + more
         entries += [("○", muted, _("test"))] * bool(self._held_out.any())
         if entries != self._keyed:
             self._keyed = entries
@@ -112,6 +108,8 @@ class InputChart(Chart):
 
 
 class PlaneChart(InputChart):
+    square = True
+
     def __init__(self, examiner: Examiner) -> None:
         lesson, data = examiner.lesson, examiner.data
         super().__init__(examiner, input_names(lesson)[1], 48 if lesson.shape.weight_count < 20_000 else 24)
@@ -131,13 +129,6 @@ class PlaneChart(InputChart):
         if not examiner.classes:  # a middling target has the paper's own colour
             points.setPen(theme.palette.muted)
         self.setRange(xRange=self.axes[0][[0, -1]], yRange=self.axes[1][[0, -1]], padding=0)
-
-    def resizeEvent(self, event: Any) -> None:
-        """Keep the plane about square, however tall the room."""
-        if hasattr(self, "axes"):
-            spare = max(0, self.height() - self.width() - theme.px(10)) // 2
-            self.getPlotItem().layout.setContentsMargins(0, spare + theme.px(6), theme.px(14), spare)
-        super().resizeEvent(event)
 
     def _between_targets(self, values: Floats) -> Floats:
         low, high = self._first_span if self._first_span[1] > self._first_span[0] else (0, 1)

@@ -39,6 +39,7 @@ class NoisePane(Pane):
         self.table.setMaximumHeight(theme.px(19 * len(LEVELS) + 28))
         self.caption = steady(label(_("Working it out…"), "muted", wrap=True))
         self._follower = Follower(self, document, self._show, _BETWEEN_TABLES)
+        self._follower.faded = [self.table]
         foot = row((self.caption, 1), self.table.copy_button)
         self.setLayout(column((self.chart, 2), (self.table, 3), foot, margin=6, spacing=4))
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QScrollArea, QSplitter
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QScrollArea, QSplitter
 
 from tutor.i18n import _
 from tutor.lesson.classes import Indices
@@ -26,6 +26,7 @@ from tutor.ui.widgets import Screen, card, column
 from tutor.ui.worker import shut_down_workers
 
 _BETWEEN_FIGURES = 0.2  # seconds while playing: numbers that change faster cannot be read
+_LULL_MS = 400
 
 
 class Board(QSplitter):
@@ -45,6 +46,7 @@ class Board(QSplitter):
         if self.examiner.classes:
             tables["confusion"] = _("Confusion matrix"), ConfusionPane
         self.tables = self._tabs("table", tables)
+        self._follower.faded = [self.errors.figures, self.tables]
         right = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=px(12))
         for splitter, parts in (
             (right, {card(self.errors, margin=10): 48, card(self.tables, margin=8): 52}),
@@ -97,7 +99,8 @@ class Board(QSplitter):
     @property
     def settled(self) -> bool:
         """Whether everything on show is up to date."""
-        return self.results is not None and not any(one.behind for one in self.findChildren(Follower))
+        behind = any(one.behind for one in self.findChildren(Follower))
+        return self.results is not None and self.fits(self._document.lesson) and not behind
 
     def follow(self, moment: Moment, playing: bool) -> None:
         self._moment, self._follower.gap = moment, _BETWEEN_FIGURES * playing
@@ -134,6 +137,8 @@ class TrainScreen(Screen):
         super().__init__(document, ("moved", "run_grew"))
         self.controls, self.board = Controls(document), Board(document)
         self._moment: Moment | None = None
+        self._lull = QTimer(self, singleShot=True, interval=_LULL_MS)
+        self._lull.timeout.connect(self._replace_board)
         self._scroller = QScrollArea(widgetResizable=True)
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._place_board()
@@ -144,16 +149,26 @@ class TrainScreen(Screen):
         self.board.setProperty("look", "plain")
         self._scroller.setWidget(self.board)
 
+    def _replace_board(self) -> None:
+        self._lull.stop()
+        if self.isVisible():
+            shut_down_workers(self.board)
+            self._scroller.takeWidget().deleteLater()
+            self.board = Board(self.document)
+            self._place_board()
+            self.refresh()
+
     def toggle_play(self) -> None:
         self.controls.toggle()
 
     def refresh(self) -> None:
         document = self.document
         if not self.board.fits(document.lesson):
-            shut_down_workers(self.board)
-            self._scroller.takeWidget().deleteLater()
-            self.board = Board(document)
-            self._place_board()
+            if QApplication.activeModalWidget():  # edits in a dialog come in bursts, and should not wait
+                self._lull.start()
+            else:
+                self._replace_board()
+            return
         presentation = document.sheet.presentation
         if not document.ready or presentation.lesson is not document.run.lesson:
             return

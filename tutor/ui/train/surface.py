@@ -59,6 +59,7 @@ class SurfacePane(Pane):
         self._path: tuple[Indices, Floats] | None = None
         self._paths = Follower(self, document, self._show_path, BETWEEN_CURVES)
         self._surfaces = Follower(self, document, self._show_surface, _BETWEEN_SURFACES)
+        self._surfaces.faded = [self.caption]
         choosing = (
             part
             for title, choice in zip(titles, self.choices, strict=True)
