@@ -1,6 +1,6 @@
 """A step's working: symbols, numbers and result, under the calculator rule.
 
-The rule: type the line of numbers into a calculator, and you get the result shown, to one unit of its last digit.
+The rule: type the numbers into a calculator, and you get the result shown, to one unit of its last digit.
 """
 
 import math
@@ -71,9 +71,8 @@ def shown(sheet: Sheet, name: Name, previous: bool = False) -> str:
     if name.kind == "W" and math.isfinite(value) and value:
         change = sheet.value(Name("DW", name.at), previous)
         if change and math.isfinite(change):  # enough digits to show the change
-            digits = min(
-                12, max(digits, round(math.log10(unit_at(value, 1) / max(unit_at(change, 2), 1e-300))) + 1)
-            )
+            first, last = (math.log10(max(unit, 1e-300)) for unit in (unit_at(value, 1), unit_at(change, 2)))
+            digits = min(12, max(digits, round(first - last) + 1))
     return _digits(value, digits)
 
 
