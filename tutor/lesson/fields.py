@@ -59,5 +59,6 @@ def _not_a_flag(value: Any) -> Any:
 Table = Annotated[Floats, PlainValidator(frozen_table), PlainSerializer(np.ndarray.tolist)]
 Number = Annotated[float, BeforeValidator(_not_a_flag), Field(allow_inf_nan=False)]
 Whole = Annotated[int, BeforeValidator(_not_a_flag), Field(ge=0, lt=2**63)]
-Count = Annotated[Whole, Field(ge=1)]
+# Bounds that come first are checked natively, which tells on a long list of test rows.
+Count = Annotated[int, Field(ge=1, lt=2**63), BeforeValidator(_not_a_flag)]
 AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
