@@ -1,4 +1,4 @@
-"""A damaged lesson or condition is refused in words, or else works. TUTOR_FUZZ=50 runs fifty times as many."""
+"""A damaged lesson or condition is refused in words, or else works. TUTOR_FUZZ=50 tries 50 times as many."""
 
 import json
 import os
@@ -16,9 +16,10 @@ from tutor.lesson.model import Lesson
 
 ROUNDS = 250 * int(os.environ.get("TUTOR_FUZZ", 1))
 ODD = [
-    0, -1, 1, 2, 3, 2**31, 2**63 - 1, 2**63, 10**400, 0.5, -0.0, 1e308, -1e308, 5e-324, float("nan"), float("inf"),
-    True, "", "1", "E", "next", "W[1,1,1]", "sigm[1,2]", "softmax", "none", "binary", "decimals", "{0}", "я\n",
-    [], [[]], [1], [1, 1], ["a"], ["a", "a"], [[1e308]], [[[1]]], [{}], {}, {"a": 1}, {"W[1,1,2]": 1e308},
+    0, -1, 1, 2, 3, 2**31, 2**63 - 1, 2**63, 10**400, 0.5, -0.0, 1e308, -1e308, 5e-324, float("nan"),
+    float("inf"), True, "", "1", "E", "next", "W[1,1,1]", "sigm[1,2]", "softmax", "none", "binary",
+    "decimals", "{0}", "я\n", [], [[]], [1], [1, 1], ["a"], ["a", "a"], [[1e308]], [[[1]]], [{}], {},
+    {"a": 1}, {"W[1,1,2]": 1e308},
 ]  # fmt: skip
 SCRAPS = [
     *"[]{}\"'=,.#\n\\-e09 \0я",
@@ -31,9 +32,10 @@ SCRAPS = [
     "file = 1\n",
 ]
 WORDS = [
-    *"()[]+-*/^<>=,.;e!~@&|:_ ", "E", "W[1,1,2]", "DW[1,1,2]", "G[1,1,2]", "oj[2,1]", "sigm[1,2]", "net[9,9]", "check",
-    "next[]", "abs(", "max(", "log(", "and", "or", "not", "if", "else", "in", "is", "True", "None", "lambda", "line",
-    "epoch", "0", "1e-3", "0,5", "1e999", "9" * 30, "1j", "0x1", "²", "½", "≥", "٣", "\0", "\n", "\udc80", "...",
+    *"()[]+-*/^<>=,.;e!~@&|:_ ", "E", "W[1,1,2]", "DW[1,1,2]", "G[1,1,2]", "oj[2,1]", "sigm[1,2]",
+    "net[9,9]", "check", "next[]", "abs(", "max(", "log(", "and", "or", "not", "if", "else", "in", "is",
+    "True", "None", "lambda", "line", "epoch", "0", "1e-3", "0,5", "1e999", "9" * 30, "1j", "0x1", "²",
+    "½", "≥", "٣", "\0", "\n", "\udc80", "...",
 ]  # fmt: skip
 
 

@@ -193,7 +193,7 @@ class Lesson(Section):
     @classmethod
     def of(cls, content: dict[str, Any]) -> "Lesson":
         """A lesson from the tables of its file. Raises TutorError."""
-        if isinstance(version := content.get("format"), int | float) and version > FORMAT:
+        if isinstance(version := content.get("format"), int | float) and FORMAT < version < 1000:
             cause = _("this lesson has format {found}, from a newer Backprop Tutor; this one reads {known}")
             raise TutorError(cause.format(found=version, known=FORMAT), "format")
         try:
