@@ -88,10 +88,8 @@ def _check_folder(lessons: Lesson | dict[int, Lesson], args: Namespace) -> int:
         papers = folder.mark_folder(lessons, args.work, args.presentation, going_on)
     if args.csv:
         papers = [paper for paper in papers if (args.work / paper.file).resolve() != args.csv.resolve()]
-    marks, mistakes = folder.marks_table(papers), folder.mistakes_table(papers)
-    if args.csv:
         lesson = lessons if isinstance(lessons, Lesson) else next(iter(lessons.values()))
-        write_table(args.csv, [*marks, [], *mistakes], lesson.display.decimal_comma)
+        write_table(args.csv, folder.whole_table(papers), lesson.display.decimal_comma)
     if args.json:
         students = [
             {"file": p.file, "variant": p.variant, "problem": p.problem or None}
@@ -102,7 +100,7 @@ def _check_folder(lessons: Lesson | dict[int, Lesson], args: Namespace) -> int:
         common = [{"mistake": key, "students": count} for key, count in folder.common_mistakes(papers)]
         print_json({"students": students, "common_mistakes": common})
     else:
-        print_table(["" if cell is None else cell for cell in row] for row in marks)
+        print_table(["" if cell is None else cell for cell in row] for row in folder.marks_table(papers))
         print()
-        print_table(mistakes)
+        print_table(folder.mistakes_table(papers))
     return int(any(p.problem or p.marked.first_slip or p.marked.unreadable for p in papers))

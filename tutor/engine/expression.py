@@ -53,7 +53,7 @@ def plain_signs(text: str) -> str:
 
 
 class Expression:
-    """Call it with a number, or an array of numbers, for each of its `names`. An overflow gives inf or NaN."""
+    """Call it with a number, or an array, for each of its `names`. An overflow gives inf or NaN."""
 
     def __init__(self, text: str) -> None:
         if len(text) > limits.EXPRESSION_LENGTH:

@@ -101,7 +101,8 @@ def _layer(stream: np.random.PCG64, outputs: Floats, receivers: int, positive: b
         drawn = _whole_numbers(stream, (senders, int(unfit.sum())), 18) - 9
         table[:, unfit] = (drawn + (drawn >= 0)) / steps
         nets = _nets(outputs, table) if positive else abs(_nets(outputs, table))
-        if not (unfit := ((nets < _NETS[0]) | (nets > _NETS[1])).any(axis=0)).any():
+        unfit[:] = ((nets < _NETS[0]) | (nets > _NETS[1])).any(axis=0)
+        if not unfit.any():
             break
     return table
 

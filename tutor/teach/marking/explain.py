@@ -1,6 +1,7 @@
 """A mark in words, with the student's numbers beside the right ones."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from tutor.i18n import N_, _
@@ -33,12 +34,15 @@ class Explanation(NamedTuple):
     sums: list[tuple[str, str]]
 
 
+def written_digits(mark: Mark) -> str:
+    return dressed(mark.answer.text, mark.sheet.lesson.display)
+
+
 def written(mark: Mark) -> str:
-    display = mark.sheet.lesson.display
-    return f"{symbol(mark.name, display)} = {dressed(mark.answer.text, display)}"
+    return f"{symbol(mark.name, mark.sheet.lesson.display)} = {written_digits(mark)}"
 
 
-def mistake_titles(keys: list[str]) -> str:
+def mistake_titles(keys: Iterable[str]) -> str:
     return " / ".join(_(MISTAKES[key].title) for key in keys)
 
 
@@ -58,7 +62,7 @@ def explain(mark: Mark) -> Explanation:
         return Explanation(_("Carried"), _("It follows from your own earlier numbers."), _exact(mark))
     if mark.verdict == "imprecise":
         return Explanation(_("Too few digits"), _(mark.remark), [])
-    sums = [(_("You wrote"), dressed(mark.answer.text, display))] if not mark.fits else []
+    sums = [(_("You wrote"), written_digits(mark))] if not mark.fits else []
     for fit in mark.fits:
         caption = _("Yours") if not sums else _("or")
         sums.append((caption, _numbers(mark, fit.formula, fit.operands)))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -48,7 +48,8 @@ class Paper:
     """One student's file. Where it could not be marked, `problem` says why and `marked` is empty."""
 
     file: str
-    marked: Marked
+    text: str = ""
+    marked: Marked = field(default_factory=Marked)
     variant: int | None = None
     out_of: int | None = None
     problem: str = ""
@@ -126,8 +127,7 @@ def mark_folder(
 
     if isinstance(lessons, Lesson):
         run_of(None).presentation(presentation)  # refused once, and not in every row
-    paths = _answer_files(folder)
-    results: list[tuple[str, int | None, Marked | str]] = []
+    paths, papers = _answer_files(folder), list[Paper]()
     for done, path in enumerate(paths):
         if not going_on(done, len(paths)):
             break
@@ -136,21 +136,21 @@ def mark_folder(
             text = read_work_file(path)
             if not isinstance(lessons, Lesson):
                 variant = variant_of(str(name.with_suffix("")), text, lessons)
-            results.append((name.as_posix(), variant, mark_work(run_of(variant), text, presentation)))
+            papers.append(
+                Paper(name.as_posix(), text, mark_work(run_of(variant), text, presentation), variant)
+            )
         except TutorError as error:
-            results.append((name.as_posix(), variant, error.cause))
+            papers.append(Paper(name.as_posix(), variant=variant, problem=error.cause))
 
     # A variant says what it covers. For any other lesson, the task is taken to end where most work does.
-    ends = Counter(marked.last_presentation for *_rest, marked in results if isinstance(marked, Marked))
-    usual_end = max(presentation, max(ends, key=lambda end: (ends[end], end), default=0))
-    papers = []
-    for file, variant, marked in results:
-        if isinstance(marked, str):
-            papers.append(Paper(file, Marked(), variant, problem=marked))
-            continue
-        end = usual_end if variant is None else presentations_covered(run_of(variant).lesson)
-        papers.append(Paper(file, marked, variant, values_in(variant, max(end, marked.last_presentation))))
-    return papers
+    ends = Counter(paper.marked.last_presentation for paper in papers if paper.marked.lines)
+    usual_end = max(ends, key=lambda end: (ends[end], end), default=presentation)
+
+    def out_of(paper: Paper) -> int:
+        end = usual_end if paper.variant is None else presentations_covered(run_of(paper.variant).lesson)
+        return values_in(paper.variant, max(end, paper.marked.last_presentation))
+
+    return [paper if paper.problem else replace(paper, out_of=out_of(paper)) for paper in papers]
 
 
 def common_mistakes(papers: list[Paper]) -> list[tuple[str, int]]:
@@ -181,3 +181,8 @@ def marks_table(papers: list[Paper]) -> list[list[Cell]]:
 def mistakes_table(papers: list[Paper]) -> list[list[Cell]]:
     rows: list[list[Cell]] = [[mistake_titles([key]), count] for key, count in common_mistakes(papers)]
     return [[_("Most common mistakes"), _("Students")], *rows] if rows else []
+
+
+def whole_table(papers: list[Paper]) -> list[list[Cell]]:
+    """For a spreadsheet: the marks, and under them the commonest mistakes."""
+    return [*marks_table(papers), [], *mistakes_table(papers)]

@@ -127,10 +127,10 @@ class Marker:
         fits = self._fits(Case(sheet, name, formula), answer)
         slips = [worked(fit.formula, way) for fit in fits for way in (own.memory, own.paper)]
         unrounded = next(filter(answer.is_rounded, slips), answer.value)
-        # Digits that were not written cannot be known, but those of a short number are too coarse to allow for.
+        # Unwritten digits may have been carried on, but a short number's are too coarse to allow for.
         far = (-math.inf, math.inf) if answer.length >= KEPT_DIGITS else ()
-        ends = tuple(map(answer.within_rounding, far))
-        return replace(mark, fits=fits, kept=Kept(answer.value, unrounded, ends, shown_right))
+        unwritten = tuple(map(answer.within_rounding, far))
+        return replace(mark, fits=fits, kept=Kept(answer.value, unrounded, unwritten, shown_right))
 
     def _is_aside(self, name: Name) -> bool:
         """Values that the sheet does not list, but that have a formula all the same."""
@@ -175,7 +175,7 @@ class Marker:
         return changes and abs(answer.value - old) < 0.999 * unit
 
     def _fits(self, case: Case, answer: Answer) -> tuple[Fit, ...]:
-        """The likeliest mistakes: usual forms that give the very digits, then rarer ones, then near misses."""
+        """The likeliest mistakes: usual forms that give the very digits, rarer ones, then near misses."""
         ways: list[Lookup] = [self.own.paper, self.own.memory]
         usual = list(rewritten(case, rarer=False))
         exact: list[Fit] = []

@@ -184,7 +184,8 @@ def _weights_swapped(case: Case) -> list[Formula]:
         for table in tables
         if all(shape.holds(Name("W", at)) for at in table)
     ]
-    return [case.with_parts(swap) for swap in [*swaps, *({a: b, b: a} for a, b in combinations(weights, 2))]]
+    swaps += [{a: b, b: a} for a, b in combinations(weights, 2)]
+    return [case.with_parts(swap) for swap in swaps]
 
 
 def _one_link_swapped(case: Case) -> list[Formula]:

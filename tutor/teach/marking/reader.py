@@ -40,13 +40,15 @@ _INDICES = (
 )
 _NAME = (
     r"(?<![\w∂∆/])(?P<old>(?i:previous|prev\.?|old|пред\w{0,9}|попер\w{0,9}|стар\w{1,3}) )?"
-    rf"(?:(?P<word>[∂d]E ?/ ?[∂d][wW]|[Δ∆] ?[wW]|[^\W\d_]{{1,12}})(?P<indices>{_INDICES})|[EЕ](?:_?total)?(?!\w))"
+    rf"(?:(?P<word>[∂d]E ?/ ?[∂d][wW]|[Δ∆] ?[wW]|[^\W\d_]{{1,12}})(?P<indices>{_INDICES})"
+    r"|[EЕ](?:_?total)?(?!\w))"
 )
 _START = re.compile(rf"{_NAME}(?: ?(?:new|'|′))? ?(?::=|[{EQUALS}]|:(?= ?[-+]?\d))")
 _TABLE_ROW = re.compile(rf'[ |"]*{_NAME}[ |;,"]+(?P<value>{NUMBER})[ |;,"]*')
 _LIKE_A_VALUE = re.compile(
     r"(?i)^[\W\d]{0,8}(?:net|oj|sigm|dw|δw?|σ|[wzoa](?=[ _]?[\[(\d]))"
-    rf"(?:[\d\[\](){{}}_^,.; ]{{0,24}}[{EQUALS}] ?[-+(]?\d| ?\[ ?\d[\d, ]{{0,20}}\] ?(?:\S{{1,6}} )?-?\d+[.,]\d)"
+    rf"(?:[\d\[\](){{}}_^,.; ]{{0,24}}[{EQUALS}] ?[-+(]?\d"
+    r"| ?\[ ?\d[\d, ]{0,20}\] ?(?:\S{1,6} )?-?\d+[.,]\d)"
 )
 _OPERANDS = (
     "e exp ln log th tanh max min sqrt abs x х t y f η α eta alpha target input rate momentum size net oj o"
@@ -72,10 +74,14 @@ class Unreadable(NamedTuple):
     cause: str
 
 
-def read_work(text: str) -> list[Statement | Unreadable]:
-    """Every value in order, and every line that only looks like one. Raises TutorError past a limit."""
+def refuse_if_too_long(text: str) -> None:
     if len(text) > limits.WORK_CHARACTERS:
         raise TutorError(_("it is longer than {limit} characters").format(limit=limits.WORK_CHARACTERS))
+
+
+def read_work(text: str) -> list[Statement | Unreadable]:
+    """Every value in order, and every line that only looks like one. Raises TutorError past a limit."""
+    refuse_if_too_long(text)
     found: list[Statement | Unreadable] = []
     for number, line in _joined_lines(text):
         for entry in _entries(number, line):

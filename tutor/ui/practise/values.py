@@ -1,0 +1,102 @@
+"""Beside a question: what is given, and what has been worked out. Never the value that is asked for."""
+
+from PySide6.QtWidgets import QHeaderView, QWidget
+
+from tutor.diagram.scene import Scene
+from tutor.i18n import _
+from tutor.lesson.names import CONTROL_KINDS, Name
+from tutor.sheet.formula import Given, Ref, walk
+from tutor.sheet.notation import number, symbol
+from tutor.sheet.sheet import Sheet
+from tutor.sheet.working import value_text
+from tutor.teach.marking.explain import SIGNS
+from tutor.teach.marking.own import MOST_WEIGHTS_FOLLOWED
+from tutor.teach.practice import VALUES, Round
+from tutor.ui import theme
+from tutor.ui.practise.parts import Cell, Table, verdict_colour
+from tutor.ui.widgets import card, column, label
+
+_MOST_GIVEN = 12
+
+
+def operand_cells(sheet: Sheet, operand: Given | Ref) -> tuple[str, str]:
+    """A name and its digits."""
+    display = sheet.lesson.display
+    if isinstance(operand, Given):
+        return str(symbol(operand.name, display)), number(operand.value, display, max(6, display.digits))
+    name, previous = operand.name, operand.previous
+    return str(symbol(name, display, previous)), value_text(sheet, name, previous)
+
+
+def _conventions(sheet: Sheet) -> str:
+    losses = {
+        "half_squared": _("E is half the sum of the squared misses."),
+        "squared": _("E is the sum of the squared misses, with no ½."),
+        "cross_entropy": _("E is the cross-entropy."),
+    }
+    forwards = sheet.lesson.display.sign > 0
+    miss = _("A miss is target − output.") if forwards else _("A miss is output − target.")
+    return f"{losses[sheet.lesson.training.loss]} {miss}"
+
+
+def _givens(scene: Scene, small: bool) -> list[Given | Ref]:
+    """Of a large network's weights, only those that the current step shows."""
+    sheet = scene.sheet
+    shape, training = sheet.lesson.shape, sheet.lesson.training
+    givens: list[Given | Ref] = [Given(Name("rate"), training.rate)]
+    givens += [Given(Name("momentum"), training.momentum)] * bool(training.momentum)
+    givens += [Given(Name("size"), sheet.presentation.batch_size)] * (training.batch > 1)
+    givens += [sheet.rules.target(j) for j in shape.real(shape.last)[:_MOST_GIVEN]]
+    if scene.name.kind == "net" and scene.name.at[0] == 1 and (formula := sheet.formula(scene.name)):
+        givens += dict.fromkeys(part for part in walk(formula) if isinstance(part, Given))
+    if not small:
+        return givens + [ref for ref in Scene(sheet, scene.step).operands if ref.previous]
+    kinds = ["DW"] * bool(training.momentum) + ["G"] * (sheet.presentation.batch_size > 1)
+    kinds.insert(0 if scene.name.kind not in ("DW", "G") else len(kinds), "W")
+    links = (link for kind in kinds for l in range(shape.last - 1, 0, -1) for link in shape.links(l, kind))
+    return givens + [Ref(link, previous=True) for link in links]
+
+
+class Values(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.given, self.worked = Table(_("Given")), Table(_("Worked out"))
+        self._conventions = label("", "muted", wrap=True)
+        for table in (self.given, self.worked):
+            table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.setLayout(
+            column(
+                (card(label(_("Given"), "heading"), self._conventions, self.given, spacing=4), 1),
+                (card(label(_("Worked out"), "heading"), self.worked, spacing=4), 1),
+                spacing=12,
+            )
+        )
+
+    def show_round(self, current: Round, scene: Scene) -> None:
+        sheet, small = scene.sheet, scene.sheet.lesson.shape.weight_count <= MOST_WEIGHTS_FOLLOWED
+        needed = set(scene.operands) if current.hints >= VALUES else set()
+        marks = {r.name: r.mark if r.name not in current.put_right else None for r in current.results}
+        givens = _givens(scene, small)
+        if small:
+            names = [sheet.agenda.name(step) for step in range(scene.step + (not scene.held_back))]
+        else:
+            operands = [ref.name for ref in Scene(sheet, scene.step).operands if not ref.previous]
+            names = list(dict.fromkeys([*marks, *operands]))
+        worked = [Ref(name) for name in names if name.kind not in CONTROL_KINDS]
+
+        def cells(operand: Given | Ref) -> list[Cell]:
+            (name, digits), bold = operand_cells(sheet, operand), operand in needed
+            mark = marks.get(operand.name) if operand == Ref(operand.name) else None
+            value = Cell(digits, bold=bold, right=True)
+            if mark:
+                digits = scene.texts.get(mark.name, digits)
+                value = Cell(
+                    f"{SIGNS[mark.verdict]} {digits}", verdict_colour(mark.verdict), bold, right=True
+                )
+            return [Cell(name, theme.palette.of(operand.name.kind), bold), value]
+
+        self._conventions.setText(_conventions(sheet))
+        headings = [_("Name"), _("Value")]
+        self.given.fill(headings, len(givens), lambda row: cells(givens[row]))
+        self.worked.fill(headings, len(worked), lambda row: cells(worked[row]))
+        self.worked.scrollToBottom()
