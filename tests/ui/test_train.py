@@ -207,7 +207,9 @@ def test_a_count_in_the_confusion_matrix_lists_its_patterns(screen):
     missed = data.held_out[answers != data.t[data.held_out].argmax(axis=1)][0]
     true, answer = data.t[missed].argmax(), answers[data.held_out == missed][0]
     count = int(rows_of(table)[true][answer + 1])
-    double_click(table.viewport(), cell_at(table, true, answer + 1))
+    click(table.viewport(), cell_at(table, true, 0))
+    press(w, "Right", answer + 1)
+    press(w, "Return")
     listed = rows_of(board.tables.pane.table)
     assert len(listed) == count and listed[0][0] == f"{missed + 1} test"
     assert listed[0][2:4] == [data.classes[true], data.classes[answer]]
@@ -238,6 +240,16 @@ def test_weights_and_the_surface_follow_the_timeline_for_any_weight_typed(screen
     pane.chart.setFocus()
     press(w, "Return")
     assert w.screen_name == "step"
+
+
+def test_a_single_weight_slides_down_its_parabola(screen):
+    network = {"layers": [1, 1], "bias": "none", "activations": ["linear"], "weights": [[[-1]]]}
+    w, _board = screen(Lesson.of({"network": network, "data": {"inputs": [[0.5]], "targets": [[1]]}}))
+    train_fully(w)
+    pane = open_tab(w, "Error surface")
+    for weights, errors in (pane.valley.getData(), pane.travelled.getData()):
+        assert errors == pytest.approx((1 - weights / 2) ** 2 / 2, abs=1e-4)
+    assert weights[[0, -1]].tolist() == [-1, w.document.run.weights[0][0, 0]]
 
 
 def test_a_copied_table_is_safe_and_numeric_in_a_spreadsheet(screen):

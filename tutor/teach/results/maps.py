@@ -80,17 +80,29 @@ class Surface(NamedTuple):
 def error_surface(
     machine: Machine, pair: Sequence[Name], spans: Sequence[tuple[float, float]], going_on: GoingOn = always
 ) -> Surface:
-    """Two weights vary, and the rest stay as `machine` has them. A large job takes a sample of the rows."""
-    data, weights = machine.lesson.data, machine.lesson.shape.weight_count
+    """Two weights vary, and the rest stay as `machine` has them."""
+    weights = machine.lesson.shape.weight_count
     side = 33 if weights < 5_000 else 17 if weights < 200_000 else 9
-    rows = sample(data.training_rows, max(1, _MOST_PRODUCTS_A_SURFACE // (side * side * (weights + 200))))
-    x, t, probe = data.x[rows], data.t[rows], machine.copy()
     xs, ys = (np.linspace(*ends, side) for ends in spans)
-    across, up = (machine.layout.address(name) for name in pair)
-    errors = np.empty((side, side, len(rows)))
-    for row, column in np.ndindex(side, side):
+    errors, rows = errors_at(machine, pair, grid([xs, ys]), going_on)
+    return Surface(xs, ys, errors.reshape(side, side), rows)
+
+
+def errors_at(
+    machine: Machine, names: Sequence[Name], points: Floats, going_on: GoingOn = always
+) -> tuple[Floats, int]:
+    """The mean training E with the named weights set to each row of `points`, and how many rows it is over.
+
+    A large job takes a sample of the rows.
+    """
+    data, cost = machine.lesson.data, len(points) * (machine.lesson.shape.weight_count + 200)
+    rows = sample(data.training_rows, max(1, _MOST_PRODUCTS_A_SURFACE // cost))
+    x, t, probe = data.x[rows], data.t[rows], machine.copy()
+    addresses = np.array([machine.layout.address(name) for name in names])
+    errors = np.empty((len(points), len(rows)))
+    for at, point in enumerate(points):
         carry_on(going_on)
-        probe.memory[across], probe.memory[up] = xs[column], ys[row]
-        errors[row, column] = probe.errors(x, t)
+        probe.memory[addresses] = point
+        errors[at] = probe.errors(x, t)
     with np.errstate(all="ignore"):
-        return Surface(xs, ys, errors.mean(axis=2), len(rows))
+        return errors.mean(axis=1), len(rows)

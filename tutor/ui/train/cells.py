@@ -24,6 +24,7 @@ _DISPLAY, _ALIGNMENT, _CENTRE = (
     Qt.AlignmentFlag.AlignCenter,
 )
 _NUMBER = re.compile(r"−?[0-9]+([.,][0-9]+)?(e−?[0-9]+)?")
+_OWN_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _WIDEST = 190
 
 
@@ -120,6 +121,13 @@ class Table(QTableView):
         if event.type() == QEvent.Type.Resize:
             self._share_width()
         return super().viewportEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        """Keep the keys that move about the table from the window's shortcuts."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            event.setAccepted(event.key() in _OWN_KEYS)
+            return event.isAccepted()
+        return super().event(event)
 
     def _entered(self, index: QModelIndex) -> None:
         if index.isValid():

@@ -9,7 +9,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QComboBox, QGraphicsItem, QGraphicsTextItem
 
 from tutor.errors import TutorError
@@ -49,6 +49,7 @@ class Chart(Plot):
         self.logarithmic = False
         """Whether heights are powers of ten."""
         self._display = display
+        self._still: list[Any] = []
         self.disableAutoRange()
         self.setMinimumSize(theme.px(160), theme.px(120))
         self.getAxis("left").setWidth(theme.px(_AXIS))
@@ -67,11 +68,11 @@ class Chart(Plot):
 
     def show_key(self, entries: Iterable[tuple[str, str, str]]) -> None:
         """Each entry is a mark, its colour, and what it stands for."""
-        parts = (
-            f"<span style='color:{colour}'>{mark}</span>&nbsp;{escape(text)}"
-            for mark, colour, text in entries
+        unbroken = str.maketrans({" ": "\N{NO-BREAK SPACE}", "-": "-\N{WORD JOINER}"})
+        text = " &nbsp;&nbsp; ".join(
+            f"<span style='color:{colour}'>{mark}</span>&nbsp;{escape(name.translate(unbroken))}"
+            for mark, colour, name in entries
         )
-        text = " &nbsp;&nbsp; ".join(f"<span style='white-space:nowrap'>{part}</span>" for part in parts)
         self.key.setHtml(f"<div align='center'>{text}</div>")
         self._arrange()
 
@@ -89,13 +90,23 @@ class Chart(Plot):
         super().resizeEvent(event)
 
     def curve(self, colour: str, width: float = 1.8, dashed: bool = False, still: bool = False) -> Any:
-        """A `still` curve is painted once and kept, for plots where only a marker moves."""
+        """A `still` curve can be painted once and kept, in plots where only a marker moves."""
         item = pg.PlotCurveItem(pen=pen(colour, width, dashed), antialias=True)
         item.setSegmentedLineMode("off" if dashed or still else "on")
         if still:
-            item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+            self._still.append(item)
         self.addItem(item)
         return item
+
+    def keep_still_curves(self, keep: bool = True) -> None:
+        modes = QGraphicsItem.CacheMode
+        for item in self._still:
+            if item.cacheMode() != (mode := modes.DeviceCoordinateCache if keep else modes.NoCache):
+                item.setCacheMode(mode)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.keep_still_curves(False)  # or they would be saved as pixels
+        super().contextMenuEvent(event)
 
     def point_at(self, position: QPointF) -> tuple[float, float] | None:
         spot, box = self.mapToScene(position.toPoint()), self.getViewBox()
@@ -122,6 +133,7 @@ class Backdrop(pg.ImageItem):  # type: ignore[misc]
 
     def __init__(self, chart: Chart) -> None:
         super().__init__(axisOrder="row-major")
+        self.setZValue(-1)
         chart.addItem(self)
 
     def cover(self, rgb: NDArray[np.uint8], xs: Floats, ys: Floats) -> None:
@@ -157,6 +169,7 @@ class TimeChart(Chart):
         self.setToolTip(tooltip(_("Click to go to an epoch. Double-click to step through it.")))
 
     def mark(self, epochs: float, last: float) -> None:
+        self.keep_still_curves()
         self._cursor.setValue(epochs)
         self._veil.setRegion((epochs, max(epochs, last)))
 

@@ -71,6 +71,8 @@ class ForwardPass(Dialog):
         scene, ended = Scene(self.sheet, self.step, targets=False), self.step == self._last
         self.network.show_scene(scene)
         self.formula.show_scene(scene)
+        if ended:  # or the focus would pass to Close, under a finger that is still pressing
+            self.setFocus()
         self._back.setEnabled(self.step > 1)
         self._next.setEnabled(not ended)
         self._layer.setEnabled(not ended)

@@ -140,9 +140,12 @@ class Pane(QWidget):
     def remember(self, key: str, value: Any) -> None:
         self.document.memo[f"train.{key}"] = self.lesson.data, self.lesson.shape, value
 
+    def step_in(self) -> None:
+        self.document.screen_wanted.emit("step")
+
     def step_into(self, presentation: int, step: Name = READ) -> None:
         self.document.go(presentation, step)
-        self.document.screen_wanted.emit("step")
+        self.step_in()
 
 
 class Tabs(QTabWidget):

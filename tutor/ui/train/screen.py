@@ -20,7 +20,7 @@ from tutor.ui.train.network import NetworkPane, PicturesPane
 from tutor.ui.train.panes import Follower, Moment, Pane, Tabs
 from tutor.ui.train.patterns import ConfusionPane, PatternsPane, ResultsPane
 from tutor.ui.train.recognition import NoisePane
-from tutor.ui.train.surface import SurfacePane
+from tutor.ui.train.surface import SurfacePane, ValleyPane
 from tutor.ui.train.trial import TrialPane
 from tutor.ui.widgets import Screen, card, column
 from tutor.ui.worker import shut_down_workers
@@ -65,10 +65,9 @@ class Board(QSplitter):
             if examiner.data.glyph
             else (title.get(shape.layers[0], _("Network")), NetworkPane),
             "weights": (_("Weights"), WeightsPane),
+            "surface": (_("Error surface"), SurfacePane if shape.weight_count > 1 else ValleyPane),
+            "trial": (_("Try it"), TrialPane),
         }
-        if shape.weight_count > 1:
-            panes["surface"] = _("Error surface"), SurfacePane
-        panes["trial"] = _("Try it"), TrialPane
         if examiner.classes or examiner.has_bits:
             panes["noise"] = _("Noise"), NoisePane
         return panes

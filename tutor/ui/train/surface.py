@@ -1,4 +1,4 @@
-"""The error over two chosen weights, with the run's path."""
+"""The error over two chosen weights, or over a network's only one, with the run's path."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -8,9 +8,9 @@ from tutor.lesson.classes import Indices
 from tutor.lesson.fields import Floats
 from tutor.lesson.names import NEXT, Name, Shape
 from tutor.sheet.notation import number, symbol
-from tutor.teach.results import Examiner
+from tutor.teach.results import Examiner, GoingOn
 from tutor.teach.results.curves import Samples, weight_history, weights_of
-from tutor.teach.results.maps import FARTHEST, Surface, bounded, drawable, error_surface, span
+from tutor.teach.results.maps import FARTHEST, Surface, bounded, drawable, error_surface, errors_at, span
 from tutor.ui import theme
 from tutor.ui.document import Document
 from tutor.ui.train.charts import Backdrop, Chart, WeightChoice, some_weights
@@ -24,62 +24,116 @@ _PIXELS = 400
 _BETWEEN_SURFACES = 0.04
 
 
-def _usual_pair(shape: Shape) -> list[Name]:
-    """Two weights into the first output, where it has two."""
-    into_output = [Name("W", (shape.last - 1, i, 1)) for i in shape.neurons(shape.last - 1)[-2:]]
-    return into_output if len(into_output) == 2 else some_weights(shape, 2 * shape.last)[:2]
+class PathPane(Pane):
+    """A plot with the run's path on it, and a mark where the timeline is."""
 
-
-class SurfacePane(Pane):
     def __init__(self, document: Document, examiner: Examiner) -> None:
         super().__init__(document, examiner)
-        palette, titles = theme.palette, (_("Across"), _("Up"))
-        pair = self.recalled("pair", _usual_pair(self.lesson.shape))
-        self.choices = [WeightChoice(self, title, weight) for title, weight in zip(titles, pair, strict=True)]
-        for choice in self.choices:
-            choice.picked.connect(self._picked)
+        palette, ink = theme.palette, theme.palette.ink
         self.chart = Chart("", "", self.lesson.display)
-        self.chart.show_key(
-            [("○", palette.ink, _("start")), ("━", palette.ink, _("path")), ("●", palette.ink, _("now"))]
-        )
+        self.chart.show_key([("○", ink, _("start")), ("━", ink, _("path")), ("●", ink, _("now"))])
         self.chart.setToolTip(tooltip(_("Click the path to go there. Double-click to step through it.")))
         self.chart.clicked.connect(self._seek)
-        self.chart.double_clicked.connect(self._step_in)
-        self.chart.entered.connect(self._step_in)
-        self._backdrop = Backdrop(self.chart)
+        self.chart.double_clicked.connect(self.step_in)
+        self.chart.entered.connect(self.step_in)
         self._whole = self.chart.curve(palette.muted, 1, dashed=True, still=True)
-        self.travelled = self.chart.curve(palette.ink, 2)
-        self.marks = pg.ScatterPlotItem(size=theme.px(11), pen=pg.mkPen(palette.ink, width=1.5))
-        self._fills = [pg.mkBrush(palette.panel), pg.mkBrush(palette.ink)]
-        self.chart.addItem(self.marks)
+        self.travelled = self.chart.curve(ink, 2)
+        self._marks = pg.ScatterPlotItem(size=theme.px(11), pen=pg.mkPen(ink, width=1.5))
+        self._fills = [pg.mkBrush(palette.panel), pg.mkBrush(ink)]
+        self.chart.addItem(self._marks)
         self.caption = steady(label(look="muted", wrap=True))
-        self.surface: Surface | None = None
         self._moment: Moment | None = None
         self._samples: Samples | None = None
         self._path: tuple[Indices, Floats] | None = None
+
+    def _mark(self, moment: Moment, now: Floats) -> None:
+        if self._path:
+            points, path = self._path
+            self.chart.keep_still_curves()
+            self.travelled.setData(*np.vstack([path[points < moment.machine.done], now]).T)
+            self._marks.setData(pos=np.vstack([path[0], now]), brush=self._fills)
+
+    def _estimated(self, count: int) -> list[str]:
+        rows = len(self.lesson.data.training_rows)
+        return [_("It is estimated from {count} of {all} patterns.").format(count=count, all=rows)] * (
+            count < rows
+        )
+
+    def _seek(self, x: float, y: float) -> None:
+        if self._path:
+            points, path = self._path
+            distances = np.hypot(*((path - (x, y)) / np.ptp(self.chart.viewRange(), axis=1)).T)
+            if distances.min() < 0.05:
+                self.document.go(int(points[distances.argmin()]), NEXT)
+
+
+class ValleyPane(PathPane):
+    """With one weight, the surface is a curve, and it stands still."""
+
+    def __init__(self, document: Document, examiner: Examiner) -> None:
+        super().__init__(document, examiner)
+        self._weight = some_weights(self.lesson.shape, 1)
+        self.chart.name_axes(str(symbol(self._weight[0], self.lesson.display)), _("mean error"))
+        self.valley = self.chart.curve(theme.palette.sigm, 2.2)
+        self.valley.setZValue(-1)
+        self._valleys = Follower(self, document, self._show, BETWEEN_CURVES)
+        self.setLayout(column((self.chart, 1), self.caption, margin=6, spacing=4))
+
+    def follow(self, moment: Moment) -> None:
+        self._moment = moment
+        if self._samples is None or self._samples.run is not moment.run:
+            self._valleys.drop()
+            self._samples, self._path = weight_history(moment.run, self._weight), None
+        samples = self._samples
+
+        def work(going_on: GoingOn) -> tuple[Indices, Floats, Floats, int]:
+            points, path = drawable(*samples.take(going_on))
+            weights = np.vstack([path, np.linspace(*span(path, 0.4, least=0.3), 200)[:, None]])
+            errors, rows = errors_at(moment.machine, self._weight, weights, going_on)
+            curve = np.column_stack([weights, bounded(errors)])
+            return points, curve[: len(path)], curve[len(path) :], rows
+
+        self._valleys.ask(extent(moment.run), work)
+        if self._path:
+            (now,) = bounded(np.array(weights_of(moment.machine, self._weight)))
+            self._mark(moment, np.array([now, np.interp(now, *self.valley.getData())]))
+
+    def _show(self, found: tuple[Indices, Floats, Floats, int]) -> None:
+        points, path, curve, rows = found
+        self._path = points, path
+        self.valley.setData(*curve.T)
+        self.chart.setRange(xRange=curve[[0, -1], 0], yRange=span(curve[:, 1], 0.06), padding=0)
+        sentence = _(
+            "The network has one weight, so its error is a curve. Training moves the weight along it."
+        )
+        self.caption.setText(" ".join([sentence, *self._estimated(rows)]))
+        if self._moment:
+            self.follow(self._moment)
+
+
+class SurfacePane(PathPane):
+    def __init__(self, document: Document, examiner: Examiner) -> None:
+        super().__init__(document, examiner)
+        self.pair = self.recalled("pair", _usual_pair(self.lesson.shape))
+        self.choices, choosing = [], row()
+        for title, weight in zip((_("Across"), _("Up")), self.pair, strict=True):
+            self.choices.append(choice := WeightChoice(self, title, weight))
+            choice.picked.connect(self._picked)
+            choosing.addLayout(row(label(title, "muted"), choice))
+        self._backdrop = Backdrop(self.chart)
         self._paths = Follower(self, document, self._show_path, BETWEEN_CURVES)
         self._surfaces = Follower(self, document, self._show_surface, _BETWEEN_SURFACES)
         self._surfaces.faded = [self.caption]
-        choosing = (
-            part
-            for title, choice in zip(titles, self.choices, strict=True)
-            for part in (label(title, "muted"), choice)
-        )
-        self.setLayout(column(row(*choosing, None), (self.chart, 1), self.caption, margin=6, spacing=4))
-
-    @property
-    def pair(self) -> list[Name]:
-        return [choice.weight for choice in self.choices]
+        self.setLayout(column(row(choosing, None), (self.chart, 1), self.caption, margin=6, spacing=4))
 
     def _picked(self) -> None:
         across, up = self.choices
         if across.weight == up.weight:  # a surface needs two, so they change places
-            earlier = self.recalled("pair", _usual_pair(self.lesson.shape))
-            other = across if earlier[0] == across.weight else up
-            other.pick(earlier[other is across])
+            other = across if self.pair[0] == across.weight else up
+            other.pick(self.pair[other is across])
             return
+        self.pair, self._samples = [across.weight, up.weight], None
         self.remember("pair", self.pair)
-        self._samples = None
         if self._moment:
             self.follow(self._moment)
 
@@ -92,33 +146,23 @@ class SurfacePane(Pane):
         self._paths.ask(extent(moment.run), self._samples.take)
         if self._path is None:
             return
-        points, path = self._path
-        now = bounded(np.array([weights_of(moment.machine, pair)]))
-        self.travelled.setData(*np.vstack([path[points < moment.machine.done], now]).T)
-        self.marks.setData(pos=np.vstack([path[:1], now]), brush=self._fills)
-        spans = (
-            [span(values, 0.3, least=1) for values in np.vstack([path, now]).T]
-            if self._strays(now[0])
-            else self._spans
-        )
+        now, path = bounded(np.array(weights_of(moment.machine, pair))), self._path[1]
+        self._mark(moment, now)
+        spans = [span(values, 0.3, least=1) for values in path.T]
+        # An edited weight may lie far from the path that was sampled.
+        spans = [(min(low, at), max(high, at)) for (low, high), at in zip(spans, now.tolist(), strict=True)]
         self._surfaces.ask(
             (moment, spans), lambda going_on: error_surface(moment.machine, pair, spans, going_on)
         )
 
-    def _strays(self, point: Floats) -> bool:
-        """An edited weight may lie far from the path that was sampled."""
-        return not all(low <= value <= high for value, (low, high) in zip(point, self._spans, strict=True))
-
     def _show_path(self, taken: tuple[Indices, Floats]) -> None:
-        _points, path = self._path = drawable(*taken)
-        self._spans = [span(values, 0.3, least=1) for values in path.T]
-        self._whole.setData(*path.T)
+        self._path = drawable(*taken)
+        self._whole.setData(*self._path[1].T)
         self.chart.name_axes(*(str(symbol(name, self.lesson.display)) for name in self.pair))
         if self._moment:
             self.follow(self._moment)
 
     def _show_surface(self, surface: Surface) -> None:
-        self.surface, display = surface, self.lesson.display
         errors = bounded(surface.errors)
         heights = np.log(np.maximum(errors, max(errors.max() * 1e-6, 1 / FARTHEST)))
         # The root gives more of the bands to the valley, where the path runs.
@@ -127,33 +171,23 @@ class SurfacePane(Pane):
         colours = theme.palette.shades(np.linspace(0.02, 0.62, _BANDS), theme.palette.sigm)
         self._backdrop.cover(colours.take(bands, axis=0), surface.xs, surface.ys)
         self.chart.setRange(xRange=surface.xs[[0, -1]], yRange=surface.ys[[0, -1]], padding=0)
-        lowest, highest = (
-            number(float(end), display, 3) for end in (surface.errors.min(), surface.errors.max())
+        low, high = (
+            number(float(end), self.lesson.display, 3) for end in (surface.errors.min(), surface.errors.max())
         )
         sentences = [
-            _("The error goes from {lowest} (faintest) to {highest} (strongest).").format(
-                lowest=lowest, highest=highest
-            )
+            _("The error goes from {low} (faintest) to {high} (strongest).").format(low=low, high=high)
         ]
         if self.lesson.shape.weight_count > 2:
             sentences.append(
                 _("The other weights stay as they are now, so the surface shifts as they learn.")
             )
-        if surface.rows < (rows := len(self.lesson.data.training_rows)):
-            sentences.append(
-                _("It is estimated from {count} of {all} patterns.").format(count=surface.rows, all=rows)
-            )
-        self.caption.setText(" ".join(sentences))
+        self.caption.setText(" ".join(sentences + self._estimated(surface.rows)))
 
-    def _seek(self, x: float, y: float) -> None:
-        if self._path:
-            points, path = self._path
-            distances = np.hypot(*((path - (x, y)) / np.ptp(self._spans, axis=1)).T)
-            if distances.min() < 0.05:
-                self.document.go(int(points[distances.argmin()]), NEXT)
 
-    def _step_in(self) -> None:
-        self.document.screen_wanted.emit("step")
+def _usual_pair(shape: Shape) -> list[Name]:
+    """Two weights into the first output, where it has two."""
+    into_output = [Name("W", (shape.last - 1, i, 1)) for i in shape.neurons(shape.last - 1)[-2:]]
+    return into_output if len(into_output) == 2 else some_weights(shape, 2 * shape.last)[:2]
 
 
 def _enlarged(table: Floats) -> Floats:
