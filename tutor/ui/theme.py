@@ -98,7 +98,10 @@ def _style_sheet(p: Palette) -> str:
         selection-background-color: {p.tint(p.net)}; selection-color: {p.ink}; }}
     QScrollArea, QScrollArea > QWidget > QWidget[look=plain] {{ background: transparent; border: none; }}
     QHeaderView, QTableCornerButton::section {{ background: {p.panel}; border: none; }}
-    QHeaderView::section {{ background: {p.panel}; color: {p.muted}; border: none; padding: {px(3)}px {px(6)}px; }}
+    QHeaderView::section {{ background: {p.panel}; color: {p.muted}; border: none;
+        padding: {px(3)}px {px(6)}px; }}
+    QCheckBox::indicator:unchecked, QTableView::indicator:unchecked {{ width: 12px; height: 12px;
+        border: 1px solid {p.link}; border-radius: 2px; }}
     QTabWidget::pane {{ border: none; }}
     QTabBar {{ qproperty-drawBase: 0; }}
     QTabBar::tab {{ background: transparent; color: {p.muted}; font-weight: 600; font-size: {px(12)}px;
@@ -112,6 +115,7 @@ def _style_sheet(p: Palette) -> str:
     QScrollBar:vertical {{ width: 8px; }}
     QScrollBar:horizontal {{ height: 8px; }}
     QScrollBar::handle {{ background: {p.border}; border-radius: 4px; min-height: 24px; min-width: 24px; }}
+    QScrollBar::handle:disabled {{ background: transparent; }}
     QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
     QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
     QProgressBar {{ background: {p.hover}; border: none; border-radius: 3px; max-height: 6px; }}
