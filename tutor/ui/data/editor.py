@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QDialog, QStackedWidget, QWidget
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QDialog, QPushButton, QStackedWidget, QWidget
 
 from tutor.i18n import N_, _
 from tutor.lesson.data.holdout import held_out_note, rows_to_hold_out
 from tutor.lesson.data.labelling import recoded
+from tutor.lesson.model import Lesson
 from tutor.ui.data.glyphs import GlyphPage
 from tutor.ui.data.page import Page, codings, share_counter, show_count
 from tutor.ui.data.preview import choose_data_files, describe, fit_on_screen, preview_files, show_message
 from tutor.ui.data.table import TablePage
 from tutor.ui.document import Document
+from tutor.ui.theme import px
 from tutor.ui.widgets import STRETCH, Dialog, button, choice, column, label, row
 
 _TABS = {"table": N_("Table"), "glyphs": N_("Glyphs"), "points": N_("Points")}
@@ -44,9 +46,10 @@ class PatternEditor(Dialog):
         self.scale = QCheckBox(_("Scale to 0..1"))
         self.scale.clicked.connect(self._scale)
         self.coding = choice(_("Targets"), {"numbers": _("numbers")} | codings(), "numbers", self._recode)
+        self.coding.setMinimumWidth(px(90))
         history = document.history
-        self._undo = self._action(_("Undo"), history.undo, QKeySequence.StandardKey.Undo)
-        self._redo = self._action(_("Redo"), history.redo, QKeySequence.StandardKey.Redo, "Ctrl+Y")
+        undo = self._action(_("Undo"), history.undo, QKeySequence.StandardKey.Undo)
+        redo = self._action(_("Redo"), history.redo, QKeySequence.StandardKey.Redo, "Ctrl+Y")
         from_file = self._action(_("From a file…"), self._take_file, QKeySequence.StandardKey.Open)
         options = row(
             label(_("Targets")),
@@ -64,16 +67,18 @@ class PatternEditor(Dialog):
                 (self._stack, 1),
                 self.message,
                 options,
-                row((self.summary, 1), self._undo, self._redo, done),
+                row((self.summary, 1), undo, redo, done),
                 margin=16,
                 spacing=12,
             )
         )
         document.lesson_changed.connect(self._refresh)
-        history.indexChanged.connect(self._refresh_history)
+        undo.setEnabled(history.canUndo())
+        redo.setEnabled(history.canRedo())
+        history.canUndoChanged.connect(undo.setEnabled)
+        history.canRedoChanged.connect(redo.setEnabled)
         self._say("", False)
         self._refresh()
-        self._refresh_history()
         self.show_page("glyphs" if document.lesson.data.glyph else "table")
         fit_on_screen(self, 940, 620)
 
@@ -97,7 +102,7 @@ class PatternEditor(Dialog):
             self.share.interpretText()
             super().done(result)
 
-    def _tab(self, key: str) -> Any:
+    def _tab(self, key: str) -> QPushButton:
         tab = button(_(_TABS[key]), lambda: self.show_page(key), "tab")
         tab.setCheckable(True)
         self._group.addButton(tab)
@@ -128,10 +133,6 @@ class PatternEditor(Dialog):
         self.coding.setCurrentIndex(self.coding.findData(data.coding if data.classes else "numbers"))
         show_count(self.share, round(100 * len(data.held_out) / len(data.inputs)))
 
-    def _refresh_history(self) -> None:
-        self._undo.setEnabled(self.document.history.canUndo())
-        self._redo.setEnabled(self.document.history.canRedo())
-
     def _hold_out(self, percent: int) -> None:
         self.page.edit(
             _("Hold rows out"),
@@ -153,6 +154,6 @@ class PatternEditor(Dialog):
         if paths := choose_data_files(self):
             preview_files(paths, self, self._take)
 
-    def _take(self, lesson: Any) -> None:
+    def _take(self, lesson: Lesson) -> None:
         if self.page.start_again(lambda: lesson):
             self.show_page("glyphs" if lesson.data.glyph else "table")

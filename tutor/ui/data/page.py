@@ -15,7 +15,7 @@ from tutor.ui.document import Document
 from tutor.ui.theme import px
 from tutor.ui.widgets import Item, View, button, column
 
-_LARGE = 500_000  # cells; each step of undo holds a copy of them all
+LARGE = 100_000  # cells; each step of undo holds a copy of them all, so more than this share one step
 
 
 class Page(View):
@@ -41,7 +41,7 @@ class Page(View):
         return button(text, lambda: self.finish() and pressed(), look, tip)
 
     def edit(self, label: str, changes: Callable[[Data], Changes], gesture: object = None) -> bool:
-        if self.patterns.inputs.size + self.patterns.targets.size > _LARGE:
+        if self.patterns.inputs.size + self.patterns.targets.size > LARGE:
             gesture = self._edits_of_large_data
         return self._change(label, lambda lesson: with_patterns(lesson, changes(lesson.data)), gesture)
 

@@ -36,7 +36,7 @@ class DataPreview(Dialog):
         self.choices = Choices()
         self.lesson: Lesson | None = None
         self.table, self.gallery = RoleTable(), Gallery()
-        self.table.chosen.connect(self._choose_roles)
+        self.table.chosen.connect(lambda changes: self._choose(**changes))
         self.message, self.notes, self.summary = (
             label(wrap=True),
             label(wrap=True),
@@ -69,9 +69,11 @@ class DataPreview(Dialog):
             STRETCH,
         )
         notes = side_panel(self.notes, STRETCH)
+        notes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        notes.setAccessibleName(_("How the file is read"))
         notes.setMinimumWidth(0)
         notes.setMaximumSize(self.maximumWidth(), px(110))
-        body = column(self.message, (self.table, 1), (self.gallery, 1), notes, spacing=12)
+        body = column(self.message, (self.table, 4), (self.gallery, 4), (notes, 1), spacing=12)
         self.setLayout(
             column(
                 row((label(name, "title", wrap=True), 1), self._progress),
@@ -114,9 +116,6 @@ class DataPreview(Dialog):
         box = self.controls[key] = self._groups[key] = QCheckBox(text)
         box.clicked.connect(lambda ticked: self._choose(**{key: ticked}))
         return box
-
-    def _choose_roles(self, changes: dict[str, Any]) -> None:
-        self._choose(**changes)
 
     def _choose(self, **changes: Any) -> None:
         if changes.keys() & {"sheet", "layout"}:  # other columns altogether
@@ -178,7 +177,7 @@ def _outcome(read: Callable[[Choices], Reading], choices: Choices, _job: Job) ->
         lesson = lesson_from_reading(reading)
     except TutorError as error:
         return error
-    _scaled_here_and_not_under_a_click = lesson.data.x, lesson.data.t
+    _scaled = lesson.data.x, lesson.data.t  # here, and not under the click that confirms
     return reading, lesson
 
 

@@ -13,7 +13,7 @@ from tutor.lesson.data.labelling import classes_of
 from tutor.lesson.data.table import excerpt
 from tutor.ui import theme
 from tutor.ui.data.cells import RIGHT, ROOT, Index, PlainTable, Role
-from tutor.ui.widgets import STRETCH, button, column, label, row
+from tutor.ui.widgets import button, column, label, row
 
 _ROLES = {"input": N_("input"), "target": N_("target"), "ignored": N_("left out")}
 _CLASSES_LISTED, _FITTED_COLUMNS = 30, 60
@@ -62,8 +62,8 @@ class RoleTable(QWidget):
             "target": button(_("Target"), lambda: self._assign("target"), "small"),
             "ignored": button(_("Leave out"), lambda: self._assign("ignored"), "small"),
         }
-        hint = label(_("Select columns, then choose their part:"), "muted")
-        self.setLayout(column(row(hint, *self._buttons.values(), STRETCH), (self.view, 1)))
+        hint = label(_("Select columns, then choose their part:"), "muted", wrap=True)
+        self.setLayout(column(row((hint, 1), *self._buttons.values()), (self.view, 1)))
         self._offer()
 
     @property
@@ -76,6 +76,8 @@ class RoleTable(QWidget):
         self._rows.endResetModel()
         for at, name in enumerate(preview.names[:_FITTED_COLUMNS]):
             self.view.widen(at, max([name, *(cells[at] for cells in preview.rows)], key=len))
+        if "target" in preview.roles:
+            self.view.scrollTo(self._rows.index(0, preview.roles.index("target")))
         self._offer()
 
     def _offer(self) -> None:

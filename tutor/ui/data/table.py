@@ -14,7 +14,7 @@ from tutor.lesson.data import editing, read_pasted
 from tutor.lesson.data.labelling import Changes
 from tutor.lesson.model import Data
 from tutor.ui.data.cells import PatternModel, PatternTable
-from tutor.ui.data.page import Page, sentence, side_panel
+from tutor.ui.data.page import LARGE, Page, sentence, side_panel
 from tutor.ui.data.preview import DataPreview
 from tutor.ui.document import Document
 from tutor.ui.theme import px
@@ -130,10 +130,14 @@ class TablePage(Page):
         rows, columns = self.table.selected(), self.table.selected(columns=True)
         rows, columns = rows[rows < len(self.patterns.inputs)], columns[columns > 0] - 1
         data, comma = self.patterns, self.document.lesson.display.decimal_comma
+        self.said.emit(_("Copying…") if len(rows) * len(columns) > LARGE else "", False)
         self._worker.start(
-            lambda _job: table_text(editing.cells_at(data, rows, columns), "\t", comma),
-            QApplication.clipboard().setText,
+            lambda _job: table_text(editing.cells_at(data, rows, columns), "\t", comma), self._copied
         )
+
+    def _copied(self, text: str) -> None:
+        QApplication.clipboard().setText(text)
+        self.said.emit("", False)
 
     def _paste(self) -> None:
         """Cells that fit go in at the cursor. Any other table is read as a file would be."""
@@ -152,10 +156,12 @@ class TablePage(Page):
                     raise
                 return None
 
+        self.said.emit(_("Reading…") if len(text) > LARGE else "", False)
         self._worker.start(work, partial(self._pasted, text, data))
 
     def _pasted(self, text: str, data: Data, changes: Changes | None) -> None:
         if changes is None:
+            self.said.emit("", False)
             self._preview(text)
         elif data is self.patterns:
             self.edit(_("Paste"), lambda _data: changes)
