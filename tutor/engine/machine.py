@@ -10,23 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tutor.engine.layout import LOSSES, NOT_FINITE, RUNNING, Layout
+from tutor.engine.layout import LOSSES, NOT_FINITE, RUNNING, E, Layout, Settings, aligned_copy
 from tutor.lesson.fields import Floats
 from tutor.lesson.model import Lesson
 from tutor.lesson.names import Name
-
-
-class Settings(NamedTuple):
-    rate: float
-    momentum: float
-    tolerance: float
-    loss: int
-    batch: int
-    seed: int
-    shuffle: bool
-    skip_within: bool
-    frozen_bias: bool
-    input_errors: bool
 
 
 class Stretch(NamedTuple):
@@ -39,7 +26,7 @@ class Stretch(NamedTuple):
 
     @property
     def length(self) -> int:
-        return self.log.shape[1] - 1
+        return int(self.log.shape[1]) - 1
 
 
 class Machine:
@@ -60,17 +47,22 @@ class Machine:
             training.algorithm == "walkthrough",
             network.bias == "frozen",
             lesson.display.input_errors,
+            learns=True,
         )
-        self._edits: dict[int, dict[Name, float]] = {}
+        self.edits: dict[int, dict[Name, float]] = {}
+        """The weights that are set after so many presentations."""
         for edit in lesson.edits:
-            self._edits.setdefault(edit.presentation - 1, {}).update(edit.weights)
-        self._edit_points = sorted(self._edits)
+            self.edits.setdefault(edit.presentation - 1, {}).update(edit.weights)
+        self._edit_points = sorted(self.edits)
+        self._ordered = (-1, lesson.data.training_rows)  # the epoch last shuffled, and its rows
         self._apply_edits()
 
     def at(self, done: int, memory: Floats) -> "Machine":
         """An independent machine for this lesson, from the memory left by `done` presentations."""
+        if memory.shape != self.memory.shape:
+            raise ValueError("this memory is another network's")
         other = copy(self)
-        other.done, other.memory = done, memory.copy()
+        other.done, other.memory = done, aligned_copy(memory)
         return other
 
     def copy(self) -> "Machine":
@@ -83,7 +75,7 @@ class Machine:
         return other
 
     def _apply_edits(self) -> None:
-        for name, value in self._edits.get(self.done, {}).items():
+        for name, value in self.edits.get(self.done, {}).items():
             self.memory[self.layout.address(name)] = value
 
     @property
@@ -99,19 +91,25 @@ class Machine:
             most = min(most, self._edit_points[upcoming] - self.done)
         data, start = self.lesson.data, self.done
         rows, addresses = data.training_rows, np.array(watched, dtype=np.int64)
-        log, errors = np.empty((len(watched), most + 1)), np.empty(most // len(rows) + 1)
-        log[:, 0] = self.memory[addresses]
-        order = rows.copy() if self._settings.shuffle else rows
+        seen, errors = np.empty((most + 1, len(watched))), np.empty(most // len(rows) + 1)
+        seen[0] = self.memory[addresses]
+        ordered_for, order = self._ordered
+        if (
+            self._settings.shuffle
+            and not start // len(rows) == (start + most - 1) // len(rows) == ordered_for
+        ):
+            order = order.copy()  # the kernel will shuffle it, and copies of this machine share it
         presented, status = kernel.train(
-            self.memory, self.layout.plan, self._settings, data.x, data.t, rows, order,
-            start, most, errors, addresses, log,
+            self.memory, self.layout.plan, self._settings, data.x, data.t,
+            rows, order, ordered_for, start, most, errors, addresses, seen,
         )  # fmt: skip
         self.done += presented
-        # A weight that overflows stays so, which spares the kernel from checking each one.
-        if not np.isfinite(self.memory[self.layout.links_start :]).all():
+        if presented:
+            self._ordered = ((self.done - 1) // len(rows), order)
+        if self.layout.has_overflowed(self.memory, self._settings.batch > 1):
             status = NOT_FINITE
         epochs = self.done // len(rows) - start // len(rows)
-        return Stretch(start, log[:, : presented + 1], errors[:epochs], status)
+        return Stretch(start, seen[: presented + 1].T, errors[:epochs], status)
 
     def run_to(self, done: int) -> int:
         """Present patterns until `done` have been, or the run ends. Returns the kernel's last status."""
@@ -122,30 +120,33 @@ class Machine:
 
     def recall(self, x: Floats, names: Sequence[Name] | None = None) -> Floats:
         """The outputs, or the named nets and ojs, for each row of scaled inputs. Nothing is learnt."""
-        from tutor.engine import kernel
-
         shape = self.lesson.shape
         if names is None:
             names = [Name("oj", (shape.last, j)) for j in shape.real(shape.last)]
-        addresses = np.array([self.layout.address(name) for name in names], dtype=np.int64)
-        outputs = np.empty((len(x), len(names)))
-        kernel.recall(self.memory.copy(), self.layout.plan, _rows(x, shape.layers[0]), addresses, outputs)
-        return outputs
+        addresses = [self.layout.address(shape.require(name)) for name in names]
+        return self._try(x, np.zeros((len(x), shape.layers[-1])), Settings(), addresses)
 
     def errors(self, x: Floats, t: Floats) -> Floats:
         """E for each row of scaled inputs and targets. Nothing is learnt."""
+        return self._try(x, t, Settings(loss=self._settings.loss), [E])[:, 0]
+
+    def _try(self, x: Floats, t: Floats, settings: Settings, watched: Sequence[int]) -> Floats:
         from tutor.engine import kernel
 
-        layers, errors = self.lesson.shape.layers, np.empty(len(x))
-        x, t = _rows(x, layers[0]), _rows(t, layers[-1], len(x))
-        kernel.score(self.memory.copy(), self.layout.plan, self._settings, x, t, errors)
-        return errors
+        layers, count = self.lesson.shape.layers, len(x)
+        x, t = _table(x, count, layers[0]), _table(t, count, layers[-1])
+        rows, seen = np.arange(count, dtype=np.int64), np.empty((count + 1, len(watched)))
+        if count:
+            kernel.train(
+                aligned_copy(self.memory), self.layout.plan, settings, x, t,
+                rows, rows, 0, 0, count, np.empty(1), np.array(watched, dtype=np.int64), seen,
+            )  # fmt: skip
+        return seen[1:]
 
 
-def _rows(table: Floats, width: int, count: int | None = None) -> Floats:
-    """The one array type that the kernel is compiled for. It checks no bounds, so the shape is checked here."""
-    rows = np.ascontiguousarray(table, dtype=np.float64).view()
-    if rows.shape != (len(rows) if count is None else count, width):
-        raise ValueError(f"expected rows of {width} numbers, not an array of shape {rows.shape}")
-    rows.flags.writeable = False
-    return rows
+def _table(rows: Floats, count: int, width: int) -> Floats:
+    """The kernel checks no bounds, so the shape is checked here."""
+    table = np.ascontiguousarray(rows, dtype=np.float64)
+    if table.shape != (count, width):
+        raise ValueError(f"expected {count} rows of {width} numbers, not an array of shape {table.shape}")
+    return table
