@@ -69,6 +69,7 @@ _IN_PLACE = {
     "↑ ↓": N_("Pick a number"),
     "Enter": N_("Where did it come from?"),
     "F2": N_("Edit the picked number"),
+    "F3": N_("A hint, while practising"),
     "A": N_("Ask the class, while presenting"),
 }
 
