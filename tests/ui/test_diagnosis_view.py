@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from driving import click, find_button, layout_faults, wait_until
+from driving import click, find_button, layout_faults, press, wait_until
 from PySide6.QtWidgets import QLabel
 
 from tutor.lesson.file import load
@@ -95,3 +95,20 @@ def test_nothing_is_worked_out_while_it_is_hidden(doctor):
     assert not view.busy
     view.show()
     assert [finding.kind for finding in settled(view).findings] == ["saturation"]
+
+
+def test_on_the_step_screen_by_keyboard_with_a_chain_rule_open(window):
+    w = window("case-7")
+    screen, faulty = w.screen_widget, w.document.lesson
+    screen.show_gradient(faulty.shape.links(1)[0])
+    bar = screen.tabs.tabBar()
+    click(bar, bar.tabRect(bar.count() - 1).center())
+    (finding,) = settled(w.findChild(DiagnosisView)).findings
+    find_button(w, "Show me").setFocus()
+    press(w, "Space")
+    assert w.document.lit == finding.names and not layout_faults(w)
+    press(w, "Tab")
+    press(w, "Space")
+    assert w.document.lesson is finding.fix.lesson and w.focusWidget().text() == "Undo the fix"
+    press(w, "Ctrl+Z")
+    assert w.document.lesson is faulty

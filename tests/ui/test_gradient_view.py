@@ -127,3 +127,19 @@ def test_no_line_is_clipped_and_the_chosen_tile_is_always_in_sight(why, lesson, 
     assert all(
         0 <= y <= view.valley.height() / theme.zoom and math.isfinite(x) for s in strokes for x, y in s.points
     )
+
+
+def test_on_the_step_screen_it_takes_the_cards_place_until_escape(window):
+    w = window("walkthrough")
+    screen = w.screen_widget
+    w.document.go(1, parse_name("DW[1,2,2]"))
+    click(find_button(screen, "Why this formula?"))
+    press(w, "Down", 2)
+    assert words(screen.gradient.chain)[-1] == "0.4" and not layout_faults(w)
+    graph = screen.graph.picture
+    assert sum(isinstance(shape, Stroke) and shape.arrow for shape in graph.shapes) == 2
+    assert {"0.1", "0.4"} <= {str(label.word) for label in graph.labels if label.bold}
+    press(w, "Right")
+    assert w.document.position == (1, parse_name("DW[1,2,3]")) and "W[1,2,2]" in lit(screen.gradient)
+    press(w, "Esc")
+    assert screen.gradient is None and screen.formula.isVisible() and w.document.lit is None

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QProgressBar, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QProgressBar, QPushButton, QScrollArea, QWidget
 
 from tutor.i18n import _
 from tutor.lesson.model import Lesson
@@ -85,10 +85,14 @@ class DiagnosisView(View):
             parts.addWidget(self._finding(finding))
         page.setProperty("look", "plain")
         page.setLayout(column(parts, STRETCH, margin=6))
+        focused = QApplication.focusWidget()
+        had_focus = focused is not None and self.isAncestorOf(focused)
         if old := self._area.takeWidget():  # one of its buttons may be in the middle of a click
             old.setParent(self)
             old.deleteLater()
         self._area.setWidget(page)
+        if had_focus and (first := page.findChild(QPushButton)):
+            first.setFocus()
 
     def _finding(self, finding: Finding) -> QWidget:
         show = button(_("Show me"), partial(self._show_evidence, finding))

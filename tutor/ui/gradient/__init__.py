@@ -19,7 +19,7 @@ from tutor.ui.document import Document
 from tutor.ui.gradient.chain import ChainView, Page, pages_of
 from tutor.ui.gradient.valley import draw_valley
 from tutor.ui.paint import measure
-from tutor.ui.widgets import STRETCH, View, button, card, column, label, literal, row
+from tutor.ui.widgets import STRETCH, View, button, column, label, literal, row
 
 
 class GradientView(View):
@@ -55,7 +55,7 @@ class GradientView(View):
         heading = row(self._title, *self._tabs, self._back, self._on, STRETCH, close, spacing=4)
         plot = column((self.valley, 1), row(STRETCH, self._zoom, STRETCH), spacing=0)
         body = row((self.chain, 2), (plot, 1), spacing=12)
-        self.setLayout(column(card(heading, self._trouble, (body, 1), margin=10, spacing=4)))
+        self.setLayout(column(heading, self._trouble, (body, 1), margin=10, spacing=4))
         self.setFocusProxy(self.chain)
 
     def _tab(self, page: int) -> QPushButton:
@@ -66,9 +66,10 @@ class GradientView(View):
     def refresh(self) -> None:
         if not self.document.lesson.shape.holds(self.link):
             self.closed.emit()
-        elif self.document.sheet is not self._sheet:
+            return
+        if self.document.sheet is not self._sheet:
             self._explain(self.document.sheet)
-        elif self.document.lit is None:
+        if self.document.lit is None:  # what another view has lit, such as a diagnosis's evidence, stays so
             self._light()
 
     def _explain(self, sheet: Sheet) -> None:
@@ -87,9 +88,13 @@ class GradientView(View):
             tab.setVisible(at < len(self.pages))
         self._zoom.setVisible(bool(self.gradient and self.gradient.step))
         self._redraw_valley()
-        self._choose(self._page, self._line)
+        self._show_line(self._page, self._line)
 
     def _choose(self, page: int, line: int) -> None:
+        self._show_line(page, line)
+        self._light()
+
+    def _show_line(self, page: int, line: int) -> None:
         shown = None
         if self.pages:
             self._page = min(page, len(self.pages) - 1)
@@ -101,7 +106,6 @@ class GradientView(View):
         self._back.setEnabled(any(place < here for place in self._places))
         self._on.setEnabled(any(place > here for place in self._places))
         self.chain.show_line(shown, self._line)
-        self._light()
 
     def _choose_line(self, line: int) -> None:
         self._choose(self._page, line)

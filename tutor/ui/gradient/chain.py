@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from tutor.diagram.equations import draw_equation
 from tutor.diagram.shapes import Box, Picture, Rect, Stroke
@@ -13,7 +13,7 @@ from tutor.sheet.notation import Word
 from tutor.teach.gradient import Factor, Gradient
 from tutor.ui import theme
 from tutor.ui.canvas import Canvas
-from tutor.ui.paint import measure
+from tutor.ui.paint import measure, qt_rect
 
 _TILE_HEIGHT, _GAP, _SIZE = 62, 16, 12
 
@@ -71,7 +71,7 @@ class ChainView(Canvas):
             is_product = self.page.signs.endswith("=") and factor is self.page.lines[-1]
             sides = [[side] for side in factor.working.sides[is_product:]]  # the tiles are its symbols
             room = Rect(6, top + 4, width - 6, height - 2)
-            draw_equation(picture, room, factor.working.label, sides, palette, 16)
+            draw_equation(picture, room, factor.working.label, sides, palette, 19)
         return picture
 
     def _draw_tiles(self, picture: Picture, page: Page) -> None:
@@ -91,6 +91,11 @@ class ChainView(Canvas):
             if at < min(len(widths) - 1, seen.stop):
                 picture.add(picture.label(page.signs[at], (tile.right + _GAP / 2, y), 14, theme.palette.ink))
             x = tile.right + _GAP
+
+    def paint_over(self, painter: QPainter) -> None:
+        if self.hasFocus() and self.line in self.tiles:
+            painter.setPen(QPen(QColor(theme.palette.net), 1))
+            painter.drawRoundedRect(qt_rect(self.tiles[self.line].grown(3)), 10, 10)
 
     def _tile_at(self, position: QPointF) -> int | None:
         spot = Rect.around(position.x() / self.scale, position.y() / self.scale, 2, 2)

@@ -104,6 +104,7 @@ class StepScreen(Screen):
         self.formula.hide()
         if holder := self._below.layout():
             holder.addWidget(view)
+        view.setFocus()
         self._fit_card()
 
     def _close_gradient(self) -> bool:
