@@ -75,9 +75,15 @@ def random_lesson(seed, **changes):
     return Lesson.of(content).changed(**changes)
 
 
+def child_env():
+    """For a Python of its own, which can import the tutor and these helpers."""
+    paths = os.pathsep.join([str(ROOT), str(ROOT / "tests")])
+    return os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"}
+
+
 def python(*arguments, cwd=ROOT, env=None, **options):
     """Run Python on the checkout in a process of its own."""
-    environment = os.environ | {"PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1"} | (env or {})
+    environment = child_env() | (env or {})
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300} | options
     return subprocess.run([sys.executable, *map(str, arguments)], cwd=cwd, env=environment, **options)
 

@@ -126,7 +126,7 @@ def _entries(number: int, line: str) -> Iterator[Statement | Unreadable]:
         for start, end in zip(starts, [*(s.start() for s in starts[1:]), len(part)], strict=False):
             yield from _statement(number, start, part[start.end() : end])
         if not starts and _LIKE_A_VALUE.search(part):
-            cause = _("write a name and its value, like net[2,2] = 0.673")
+            cause = _("write a name and its value, like net[2,2] = 0.125")
             yield Unreadable(number, part.strip()[:80], cause)
 
 

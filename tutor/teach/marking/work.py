@@ -78,7 +78,7 @@ def mark_work(
     """`lesson` may differ from the run's own in how it is shown. Raises TutorError if there are no values."""
     entries = read_work(text)
     if not entries:
-        raise TutorError(_("no values were found; write them like net[2,2] = 0.673"))
+        raise TutorError(_("no values were found; write them like net[2,2] = 0.125"))
     marked, walk = Marked(), _Walk(run, lesson or run.lesson, presentation)
     calculation = [at for at, e in enumerate(entries) if isinstance(e, Statement) and e.name.kind != "W"]
     for at, entry in enumerate(entries):

@@ -4,7 +4,7 @@ import random
 from functools import partial
 
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QLineEdit, QStackedLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QStackedLayout, QTabBar, QWidget
 
 from tutor import limits
 from tutor.diagram import card as formula_card
@@ -33,7 +33,7 @@ _SHOWS = {
     practice.ANSWER: formula_card.RESULT,
 }
 _MOST_OFFERS = 3
-_HINT_KEY = "F2"
+_HINT_KEY = "F3"
 
 
 class Drill(View):
@@ -94,10 +94,11 @@ class Drill(View):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
-        self._take_focus()
+        if not isinstance(self.window().focusWidget(), QTabBar):  # arrow keys are passing through the tabs
+            self._take_focus()
 
     def refresh(self) -> None:
-        state, document = self._state, self.document
+        state, document, waited = self._state, self.document, not self.isEnabled()
         self.setEnabled(document.ready)
         self.tools.setEnabled(document.ready)
         if not document.ready:
@@ -112,21 +113,23 @@ class Drill(View):
         untouched = current is not None and current.seed is None and not current.results and not current.hints
         moved = state.round_start != document.sheet.presentation.number
         if current is None or not same_numbers(state.round_lesson, lesson) or (untouched and moved):
-            self._on_this_lesson()
+            self._adopt(self._round_of_lesson())
         else:
             current.respell(lesson.display.notation, lesson.display.decimal_comma)
             self._show()
+        if waited:
+            self._take_focus()
 
     def _practise(self, kind: str) -> None:
         self._state.kind = kind
         (self._fresh if self._round.seed is not None else self._on_this_lesson)()
 
-    def _on_this_lesson(self) -> None:
+    def _round_of_lesson(self) -> Round:
         document = self.document
-        self._worker.cancel()
-        self._begin(
-            Round(document.run, document.lesson, document.sheet.presentation.number, self._state.kind)
-        )
+        return Round(document.run, document.lesson, document.sheet.presentation.number, self._state.kind)
+
+    def _on_this_lesson(self) -> None:
+        self._begin(self._round_of_lesson())
 
     def _fresh(self, kind: str | None = None) -> None:
         lesson, seed = self.document.lesson, random.randrange(1, 10_000)
@@ -138,12 +141,16 @@ class Drill(View):
         self._tell(message, "wrong")
 
     def _begin(self, current: Round) -> None:
+        self._adopt(current)
+        self._take_focus()
+
+    def _adopt(self, current: Round) -> None:
+        self._worker.cancel()
         state = self._state
         state.round, state.kind, state.round_lesson = current, current.kind, self.document.lesson
         state.round_start = self.document.sheet.presentation.number
         self.field.clear()
         self._show()
-        self._take_focus()
 
     @property
     def _round(self) -> Round:

@@ -141,7 +141,8 @@ class Words(QScrollArea):
         self.advice.setVisible(bool(explanation.advice))
         empty(self._grid)
         for at, (caption, line) in enumerate(explanation.sums):
-            self._grid.addWidget(label(caption, "muted"), at, 0, Qt.AlignmentFlag.AlignTop)
-            self._grid.addWidget(label(line, "strong", wrap=True), at, 1, Qt.AlignmentFlag.AlignTop)
+            for across, text in enumerate((label(caption, "muted"), label(line, wrap=True))):
+                text.setFont(theme.font(px(16), bold=bool(across)))
+                self._grid.addWidget(text, at, across, Qt.AlignmentFlag.AlignTop)
         lines = (f"{caption}: {line}." for caption, line in explanation.sums)
         self.setAccessibleDescription(" ".join([explanation.title, explanation.advice, *lines]))

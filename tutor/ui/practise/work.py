@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QColor, QKeySequence, QShortcut, QTextCursor, QTextFormat
+from PySide6.QtGui import QColor, QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QTextEdit, QWidget
 
 from tutor.diagram.scene import Scene
@@ -89,7 +89,9 @@ class MarkedLines(QWidget):
             )
             return
         mark, explanation = entry.mark, explain(entry.mark)
-        heading = _("First slip, {value}: {what}") if entry is self._marked.first_slip else "{value}: {what}"
+        heading = (
+            _("{value}: {what} (the first slip)") if entry is self._marked.first_slip else "{value}: {what}"
+        )
         title = heading.format(value=written(mark), what=explanation.title)
         self.words.say(explanation._replace(title=title), verdict_colour(mark.verdict))
         others = [line.mark for line in self._marked.lines if line.mark.sheet is mark.sheet]
@@ -109,11 +111,11 @@ class MarkedLines(QWidget):
     def _light_text(self, number: int, wrong: bool) -> None:
         cursor = QTextCursor(self._editor.document().findBlockByNumber(number - 1))
         lit = QTextEdit.ExtraSelection()
-        lit.cursor = cursor
+        lit.cursor = QTextCursor(cursor)
+        lit.cursor.movePosition(cursor.MoveOperation.EndOfBlock, cursor.MoveMode.KeepAnchor)
         lit.format.setBackground(
             QColor(theme.palette.tint(theme.palette.wrong if wrong else theme.palette.net))
         )
-        lit.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
         self._editor.setExtraSelections([lit])
         if (
             not self._editor.hasFocus() and not cursor.isNull()
@@ -130,7 +132,7 @@ class Work(View):
         self._worker.failed.connect(self._failed)
         self.editor = QPlainTextEdit(self._state.work)
         self.editor.setAccessibleName(_("Your calculation"))
-        self.editor.setPlaceholderText("net[2,2] = 0.673\noj[2,2] = 1/(1+exp(−0.673)) = 0.662")
+        self.editor.setPlaceholderText("net[2,2] = 0.125\noj[2,2] = 1/(1+exp(−0.125)) = 0.5312")
         self.editor.setTabChangesFocus(True)
         self.editor.textChanged.connect(self._edited)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_IN_TYPING)
@@ -188,7 +190,7 @@ class Work(View):
         self._marked_for = lesson if document.ready else None
         if not text.strip() or not document.ready:
             advice = _(
-                "Write values like net[2,2] = 0.673, in any of the three notations. Headings and remarks are "
+                "Write values like net[2,2] = 0.125, in any of the three notations. Headings and remarks are "
                 "skipped, and any of the values will do."
             )
             self.lines.show_nothing(self._blank, Explanation(_("Paste or open a calculation"), advice, []))
