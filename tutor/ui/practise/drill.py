@@ -4,7 +4,7 @@ import random
 from functools import partial
 
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QLineEdit, QStackedLayout, QTabBar, QWidget
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabBar, QWidget
 
 from tutor import limits
 from tutor.diagram import card as formula_card
@@ -59,13 +59,17 @@ class Drill(View):
             Values(),
         )
         self._place, self.feedback = label("", "muted"), label("", wrap=True)
-        self._stack = QStackedLayout()
+        self._stack = QStackedWidget()
         self._stack.addWidget(self.words)
         self._stack.addWidget(self.card)
-        self._offers = row()
+        self._offers, self._finish_button = row(), button(_("Finish"), self._finish, "small")
         self._entry = self._make_entry()
         below = card(
-            (self._stack, 1), self._entry, self._offers, row((self.feedback, 1), self._place), spacing=6
+            (self._stack, 1),
+            self._entry,
+            self._offers,
+            row((self.feedback, 1), self._place, self._finish_button),
+            spacing=6,
         )
         below.setMinimumHeight(px(170))
         below.setMaximumHeight(px(290))
@@ -77,17 +81,15 @@ class Drill(View):
     def _make_entry(self) -> QWidget:
         self._name, self.field = label("", "title"), QLineEdit(self._state.typed)
         self.field.setFont(theme.font(px(18)))
+        self.field.setMinimumWidth(px(90))
         self.field.setMaxLength(limits.EXPRESSION_LENGTH)
         self.field.returnPressed.connect(self._submit)
         self.field.textChanged.connect(self._typed)
         self._check = button("", self._submit, "primary")
         self._hint_button = button("", self._hint, tip=_HINT_KEY)
         self._put_right = button(_("Use the right value"), partial(self._go_on, with_own=False))
-        finish = button(_("Finish"), self._finish, "quiet")
         entry = QWidget()
-        entry.setLayout(
-            row(self._name, (self.field, 1), self._check, self._hint_button, self._put_right, finish)
-        )
+        entry.setLayout(row(self._name, (self.field, 1), self._check, self._hint_button, self._put_right))
         return entry
 
     # Rounds
@@ -221,6 +223,7 @@ class Drill(View):
         else:
             self.words.say(wording.summary(current) if current.over else wording.question(current, scene))
         self._entry.setVisible(not current.over)
+        self._finish_button.setVisible(not current.over)
         self._show_entry(asking, slipped=slip is not None)
         self._show_offers()
         self._show_feedback()

@@ -150,7 +150,6 @@ def _fill(table: Table, rows: list[list[folder.Cell]], faulty: list[bool]) -> No
         return [Cell("" if cell is None else str(cell), colour) for cell in rows[at + 1]]
 
     table.fill([str(cell) for cell in rows[0]] if rows else [], len(rows[1:]), cells)
-    table.horizontalHeader().setResizeContentsPrecision(0)  # by the rows in view
     for at in range(table.horizontalHeader().count() - 1):
         table.resizeColumnToContents(at)
         table.setColumnWidth(at, min(px(320), table.columnWidth(at) + px(10)))

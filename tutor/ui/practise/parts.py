@@ -97,6 +97,7 @@ class Table(QTableView):
         self.verticalHeader().setDefaultSectionSize(px(24))
         self.horizontalHeader().setVisible(headed)
         self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().setResizeContentsPrecision(0)  # by the rows in view
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.selectionModel().currentRowChanged.connect(lambda index: self.picked.emit(index.row()))
         self.doubleClicked.connect(lambda index: self.opened.emit(index.row()))

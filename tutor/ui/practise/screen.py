@@ -25,7 +25,8 @@ class PractiseScreen(Screen):
     def __init__(self, document: Document) -> None:
         super().__init__(document, ())
         self.panes: dict[str, Drill | Work | Papers] = {}
-        self.tabs = QTabBar(expanding=False, usesScrollButtons=False, accessibleName=_("Practise"))
+        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName(_("Practise"))
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for title, _class in _PANES.values():
             self.tabs.addTab(literal(_(title)))

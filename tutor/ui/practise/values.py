@@ -1,6 +1,7 @@
 """Beside a question: what is given, and what has been worked out. Never the value that is asked for."""
 
-from PySide6.QtWidgets import QHeaderView, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from tutor.diagram.scene import Scene
 from tutor.i18n import _
@@ -53,7 +54,9 @@ def _givens(scene: Scene, small: bool) -> list[Given | Ref]:
         return givens + [ref for ref in Scene(sheet, scene.step).operands if ref.previous]
     kinds = ["DW"] * bool(training.momentum) + ["G"] * (sheet.presentation.batch_size > 1)
     kinds.insert(0 if scene.name.kind not in ("DW", "G") else len(kinds), "W")
-    links = (link for kind in kinds for l in range(shape.last - 1, 0, -1) for link in shape.links(l, kind))
+    near = scene.name.at[0] - (scene.name.kind in ("net", "oj")) if scene.name.at else shape.last
+    layers = sorted(range(1, shape.last), key=lambda l: abs(l - near))  # the step's own layer is in view
+    links = (link for kind in kinds for l in layers for link in shape.links(l, kind))
     return givens + [Ref(link, previous=True) for link in links]
 
 
@@ -63,7 +66,7 @@ class Values(QWidget):
         self.given, self.worked = Table(_("Given")), Table(_("Worked out"))
         self._conventions = label("", "muted", wrap=True)
         for table in (self.given, self.worked):
-            table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+            table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(
             column(
                 (card(label(_("Given"), "heading"), self._conventions, self.given, spacing=4), 1),
@@ -99,4 +102,6 @@ class Values(QWidget):
         headings = [_("Name"), _("Value")]
         self.given.fill(headings, len(givens), lambda row: cells(givens[row]))
         self.worked.fill(headings, len(worked), lambda row: cells(worked[row]))
+        for table in (self.given, self.worked):
+            table.resizeColumnToContents(0)
         self.worked.scrollToBottom()
