@@ -41,7 +41,7 @@ class Answer:
 
     @property
     def text(self) -> str:
-        return self.digits or significant(self.value, min(15, max(1, self.length)))
+        return self.digits or significant(self.value, min(12, max(1, self.length)))
 
     def agrees(self, value: float) -> bool:
         """Within a unit of the last digit. A short number is not given the whole unit: 0.5 is not 0.6."""

@@ -28,8 +28,8 @@ _KINDS = {
 }
 _LOOK_ALIKES = str.maketrans("аеоіј", "aeoij")  # Cyrillic
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
-_MARKUP = re.compile(
-    r"[`$\ufeff\u200b]|\\(?:left|right|[,;! ])|(?<![\d)\]e])(?<![\d)\]] )\*\*|\*\*(?! ?[-\d(])"
+_POWER_OR_MARKUP = re.compile(
+    r"((?<=[\d)\]e])\*\*(?=[-\d(])| \*\* (?=[-\d(]))|\*\*|[`$\ufeff\u200b]|\\(?:left|right|[,;! ])"
 )
 _LATEX = {"\\cdot": "*", "\\times": "*", "\\approx": "≈", "\\Delta ": "Δ", "\\": "", "{,}": ",", "&=": "="}
 
@@ -38,9 +38,10 @@ _INDICES = (
     rf" ?(?:[\[(] ?{_INDEX}(?:(?: ?[,;.] ?| | ?\] ?\[ ?){_INDEX}){{0,3}} ?[\])]"
     rf"|(?:\^[({{]{{0,3}}{_INDEX}[)}}]{{0,3}}|_[({{]?{_INDEX}(?:, ?{_INDEX}){{0,2}}[)}}]?){{1,3}})"
 )
+_SPACED = "|".join(" ?".join(word) for word in ("net", "oj", "sigm", "dw"))
 _NAME = (
     r"(?<![\w∂∆/])(?P<old>(?i:previous|prev\.?|old|пред\w{0,9}|попер\w{0,9}|стар\w{1,3}) )?"
-    rf"(?:(?P<word>[∂d]E ?/ ?[∂d][wW]|[Δ∆] ?[wW]|[^\W\d_]{{1,12}})(?P<indices>{_INDICES})"
+    rf"(?:(?P<word>[∂d]E ?/ ?[∂d][wW]|[Δ∆] ?[wW]|(?i:{_SPACED})|[^\W\d_]{{1,12}})(?P<indices>{_INDICES})"
     r"|[EЕ](?:_?total)?(?!\w))"
 )
 _START = re.compile(rf"{_NAME}(?: ?(?:new|'|′))? ?(?::=|[{EQUALS}]|:(?= ?[-+]?\d))")
@@ -55,7 +56,11 @@ _OPERANDS = (
 )
 _WORD = re.compile(r"[^\W\d_]+(?![\w^]| ?\[)")
 _RESULT = re.compile(rf"(?:^|[{EQUALS}]) ?{NUMBER}(?![\d]|[.,]\d)")
-_AFTER_A_RESULT = re.compile(r"[ ,.…]*(?:#|//|<-|->|[←→✓✔✗✘|]|(?:- |\([\d ]{0,4})?(?=[^\W\d_]))")
+_REMARK = re.compile(
+    r"[ ,.…]*(?:#|//|<-|[-=]>|[←→⇒✓✔✗✘|]|\([^()]{0,80}=)|, | \(\d\d?\)[ .]*$| \[[\d ]{0,4}[^\W\d_]{2}[^\]]{0,40}\][ .]*$"
+)
+_BEFORE_WORDS = re.compile(r"[ ,.…]*(?:- |\([\d ]{0,4})?")
+_JUXTAPOSED = re.compile(r"[^\W\d_] ?\[[\d, ]+\]$|[=*] ?[\d.,]*\d ?\* ?[\d.,]*\d$|[ηα]$")
 _BRACKETED_OR_SEMICOLON = re.compile(r"(?:max|min) ?\([^()]{0,80}|\[[\d ,;]{1,30}\]|(;)")
 
 
@@ -92,7 +97,7 @@ def read_work(text: str) -> list[Statement | Unreadable]:
 
 
 def _tidy(line: str) -> str:
-    line = _MARKUP.sub("", " ".join(line.split()))
+    line = _POWER_OR_MARKUP.sub(lambda found: found[1] or "", " ".join(line.split()))
     for spelling, sign in _LATEX.items():
         line = line.replace(spelling, sign)
     line = re.sub("[₀-₉]+(?:,[₀-₉]+)*", lambda low: "_" + low[0].translate(_SUBSCRIPTS), line)
@@ -122,10 +127,11 @@ def _entries(number: int, line: str) -> Iterator[Statement | Unreadable]:
         yield from _statement(number, row, row["value"])
         return
     for part in _BRACKETED_OR_SEMICOLON.sub(lambda found: "\n" if found[1] else found[0], line).split("\n"):
-        starts = [start for start in _START.finditer(part) if not _is_operand(part, start.start())]
+        names = list(_START.finditer(part))
+        starts = [start for start in names if not _is_operand(part, start.start())]
         for start, end in zip(starts, [*(s.start() for s in starts[1:]), len(part)], strict=False):
             yield from _statement(number, start, part[start.end() : end])
-        if not starts and _LIKE_A_VALUE.search(part):
+        if not names and _LIKE_A_VALUE.search(part):
             cause = _("write a name and its value, like net[2,2] = 0.125")
             yield Unreadable(number, part.strip()[:80], cause)
 
@@ -133,14 +139,12 @@ def _entries(number: int, line: str) -> Iterator[Statement | Unreadable]:
 def _is_operand(part: str, at: int) -> bool:
     """Whether a name is part of a formula, as in `W + DW[2,2,1] = …` or `1 − oj[2,2] = …`."""
     before = part[max(0, at - 60) : at].rstrip()
-    if before.endswith(("=>", "->")) or not before.strip("-*+> "):
+    if before.endswith(("=>", "->")) or not before.strip("-*+>( "):
         return False
     if before.endswith("-"):  # after a word of prose it is a dash
         words = before[:-1].split()
         return not (words[-1].isalpha() and words[-1].lower() not in _OPERANDS.split())
-    return before.endswith((*EQUALS, *"+*/^(")) or bool(
-        re.search(r"[=*] ?[\d.,]*\d ?\* ?[\d.,]*\d$|[ηα]$", before)
-    )
+    return before.endswith((*EQUALS, *"+*/^(")) or bool(_JUXTAPOSED.search(before))
 
 
 def _statement(number: int, start: re.Match[str], rest: str) -> Iterator[Statement | Unreadable]:
@@ -170,10 +174,8 @@ def _name(start: re.Match[str]) -> Name | None:
 def _without_remark(rest: str) -> str:
     """Cut where words follow a result, or failing that, where they follow the last side's arithmetic."""
     for result in _RESULT.finditer(rest):
-        gap = _AFTER_A_RESULT.match(rest, result.end())
-        if gap and (
-            re.search(r"[^-\d ,.…(]", gap[0]) or (gap[0] and _is_prose(_WORD.match(rest, gap.end())))
-        ):
+        gap = _BEFORE_WORDS.match(rest, result.end())
+        if _REMARK.match(rest, result.end()) or (gap and gap[0] and _is_prose(_WORD.match(rest, gap.end()))):
             return rest[: result.end()]
     last = max(map(rest.rfind, EQUALS)) + 1
     remark = next(filter(_is_prose, _WORD.finditer(rest, last)), None)

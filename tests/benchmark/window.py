@@ -1,0 +1,135 @@
+"""Start-up beside a bare pyqtgraph window, painting a step, and what-if."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+import numpy as np
+from driving import drag, number_on, open_window, press, pump, wait_until
+from figures import Figure, seconds
+from support import child_env
+
+from tutor.lesson.file import load
+from tutor.lesson.model import Lesson
+from tutor.lesson.names import parse_name
+
+BARE = """
+import os, time, pyqtgraph
+application = pyqtgraph.mkQApp()
+window = pyqtgraph.plot([1, 2, 3])
+application.processEvents()
+print(time.time(), flush=True)
+os._exit(0)
+"""
+TUTOR = """
+import os, time
+from PySide6.QtWidgets import QApplication
+from tutor.cli import main
+
+def use(application):
+    (window,) = (top for top in application.topLevelWidgets() if top.isVisible())
+    application.processEvents()
+    shown, longest = time.time(), 0
+    window.commands["next"].trigger()
+    while not window.document.step:
+        before = time.time()
+        time.sleep(0.004)
+        application.processEvents()
+        longest = max(longest, time.time() - before)
+    application.processEvents()
+    print(shown, time.time(), longest, flush=True)
+    os._exit(0)
+
+QApplication.exec = use
+main([])
+"""
+
+
+def launch(script, **settings):
+    start = time.time()
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], env=child_env() | settings, stderr=subprocess.DEVNULL
+    )
+    return [moment - start if moment > 1e6 else moment for moment in map(float, printed.split())]
+
+
+def start_up():
+    launch(TUTOR)
+    runs = [launch(BARE) + launch(TUTOR) for _ in range(9)]
+    bare, shown, number, _longest = map(statistics.median, zip(*runs, strict=True))
+    yield Figure("a bare pyqtgraph window appears", bare, "s")
+    yield Figure("the tutor's window appears", shown / bare, "× bare", at_most=1.5)
+    yield Figure("Next shows a computed number", number / bare, "× bare", at_most=2.5)
+    with tempfile.TemporaryDirectory() as empty:
+        shown, number, longest = launch(TUTOR, NUMBA_CACHE_DIR=empty)
+    yield Figure("very first start: the window appears", shown, "s")
+    yield Figure("very first start: Next shows a computed number", number, "s")
+    yield Figure("very first start: longest pause while the kernel compiles", 1000 * longest, "ms")
+
+
+def pictures(layers, rows=60, **training):
+    draw = np.random.default_rng(1)
+    data = {
+        "inputs": (draw.random((rows, layers[0])) > 0.7) * 1.0,
+        "targets": np.eye(layers[-1])[draw.integers(layers[-1], size=rows)],
+    }
+    return Lesson.of({"network": {"layers": layers}, "training": {"max_epochs": 3} | training, "data": data})
+
+
+def stepping(window):
+    """Milliseconds from a key to its painted frame, for the slowest kind of step."""
+    document, by_kind = window.document, []
+    for block in document.run.presentation(2).agenda.blocks:
+        times = []
+        for at in range(7):
+            document.go(2, block.name(at * block.size // 7))
+            press(window, "Left")
+            times.append(seconds(lambda: press(window, "Right")))
+        by_kind.append(statistics.median(times))
+    return 1000 * max(by_kind)
+
+
+def what_if(window):
+    graph, frames = window.screen_widget.graph, []
+    window.document.go(1, parse_name("E"))
+    moves = drag(graph, number_on(graph, "W[2,2,1]"), range(5, 45))
+
+    def frame():
+        next(moves)
+        while window.document.training:
+            pump()
+
+    frames = [seconds(frame) for _ in range(40)]
+    list(moves)
+    return 1000 * statistics.median(frames)
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as home:
+        os.environ |= {"QT_QPA_PLATFORM": "offscreen", "BACKPROP_TUTOR_HOME": home}
+        yield from start_up()
+        window = open_window()
+
+        def show(lesson):
+            window.document.open(lesson)
+            wait_until(lambda: not window.document.training)
+            return window
+
+        for name in ("walkthrough", "xor"):
+            yield Figure(f"a step painted, {name}", stepping(show(load(name))), "ms", at_most=16)
+            yield Figure(f"a what-if frame, {name}", what_if(window), "ms", at_most=16)
+        for layers, limit in (
+            ([3, 4, 4, 2], 16),
+            ([63, 6, 9], 16),
+            ([784, 64, 10], 33),
+            ([2500, 200, 10], None),
+        ):
+            lesson = pictures(layers)
+            yield Figure(f"a step painted, {lesson.shape}", stepping(show(lesson)), "ms", at_most=limit)
+        window.document.open(pictures([63, 6, 9], tolerance=0, max_epochs=10**7))
+        wait_until(lambda: window.document.run.done > 1000)
+        yield Figure("a step painted while training, 63-6-9", stepping(window), "ms", at_most=16)
+        window.shut_down()
