@@ -129,6 +129,17 @@ def test_no_line_is_clipped_and_the_chosen_tile_is_always_in_sight(why, lesson, 
     )
 
 
+@pytest.mark.parametrize(("weight", "target"), [(1e300, 0.5), (1e-320, 0), (0.5, 1.3e154), (40, -3)])
+def test_extreme_numbers_are_drawn_or_left_out(why, weight, target):
+    lesson = load("walkthrough").changed(
+        network={"weights": [[[weight] * 2] * 2, [[0.3], [0], [0.5]]]},
+        training={"loss": "cross_entropy" if target < 0 else "squared", "rate": 1e-200},
+        data={"targets": [[target]]},
+    )
+    view = why(lesson, "W[1,2,2]")
+    assert "tangent, slope 0" in words(view.valley) and not layout_faults(view)
+
+
 def test_on_the_step_screen_it_takes_the_cards_place_until_escape(window):
     w = window("walkthrough")
     screen = w.screen_widget

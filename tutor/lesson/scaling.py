@@ -15,6 +15,7 @@ class Scaling:
     high: Floats | None = None
 
     @classmethod
+    @np.errstate(over="ignore")
     def fit(cls, rows: Floats) -> "Scaling":
         low, high = rows.min(axis=0), rows.max(axis=0)
         # A constant column has no range to divide by, and goes to 0.

@@ -118,6 +118,7 @@ class Gradient:
         meaning = _("How the error follows this output.")
         return [self._factor(ERROR, output.name, formula, meaning), self._through_neuron(last, j)]
 
+    @np.errstate(all="ignore")
     def _routes(self) -> list[list[int]]:
         """The paths with the largest shares, each as its neuron in every layer after the weight."""
         first, _sender, receiver = self.link.at
@@ -249,6 +250,7 @@ class Gradient:
         """A power of ten by which the weight moves its neuron's total input by 1 at most."""
         return float(f"1e{-math.ceil(math.log10(max(1, abs(self._value(self._sender)))))}")
 
+    @np.errstate(all="ignore")
     def curve(self, close: bool = False) -> Curve:
         """Wide enough to show the valley, or `close` enough to show the step."""
         reach = 2 * abs(self.step) if close and self.step else max(3 * self._unit, 2 * abs(self.step))

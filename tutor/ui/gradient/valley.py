@@ -21,18 +21,21 @@ def draw_valley(
     finite = np.isfinite(curve.errors) & np.isfinite(curve.weights)
     weights, errors = curve.weights[finite].tolist(), curve.errors[finite].tolist()
     bottom = _draw_key(picture, gradient, display, palette)
-    if len(weights) < 2 or not 0 < weights[-1] - weights[0] < math.inf:
+    if not weights:
         return
     left, right, low, high = weights[0], weights[-1], min(errors), max(errors)
-    if high - low <= 1e-12 * high:  # flat, but for rounding
-        low, high = 0, 2 * high or 1
+    if math.isclose(low, high, rel_tol=1e-12):  # flat, but for rounding
+        low, high = sorted((0, 2 * high or 1))
+    if not (0 < right - left < math.inf and 0 < high - low < math.inf):
+        return
 
     x_ticks, y_ticks = _ends(left, right, display), _ends(low, high, display)
     margin = min(picture.width / 3, max(picture.width_of(tick, _TICK) for tick in y_ticks))
     plot = Rect(margin + 6, 8, picture.width - 6, bottom - 26)
 
     def place(weight: float, error: float) -> Point:
-        across, up = (weight - left) / (right - left), (error - low) / (high - low)
+        shares = (weight - left) / (right - left), (error - low) / (high - low)
+        across, up = (min(1, max(0, share)) for share in shares)
         return plot.left + across * plot.width, plot.bottom - up * plot.height
 
     foot = plot.bottom + 11
@@ -58,7 +61,7 @@ def draw_valley(
         Stroke([place(x, error + slope * (x - weight)) for x in along], palette.sigm, 1.6, dashed=True)
     )
     if gradient.step and math.isfinite(reached := gradient.error_at(weight + gradient.step)):
-        there = place(weight + gradient.step, min(high, max(low, reached)))
+        there = place(weight + gradient.step, reached)
         if math.dist(here, there) > 16:
             picture.add(Stroke([here, there], palette.DW, 2, arrow=True))
         picture.add(Box(Rect.around(*there, 11, 11), outline=palette.DW, width=2))
