@@ -14,7 +14,7 @@ _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _LONG_WORD = re.compile(r"(\S{48})(?=\S)")
-_TABLE_CHARACTERS = 88
+_TABLE_CHARACTERS = 96
 FIGURE_WIDTH = 860
 SMALL_TABLE = 12  # rows: it is kept on one page
 

@@ -23,8 +23,8 @@ _LOSSES = {
 }
 
 
-def numeric(value: float, lesson: Lesson, digits: int = 0, kind: str = "") -> Word:
-    return Word(number(value, lesson.display, digits), kind=kind, numeric=True)
+def numeric(value: float, lesson: Lesson, digits: int = 0) -> Word:
+    return Word(number(value, lesson.display, digits), numeric=True)
 
 
 def given(value: float, lesson: Lesson) -> Word:

@@ -24,7 +24,7 @@ _TEXT_WIDTH = 480  # points
 _HEADINGS = (r"{{\LARGE\bfseries {}\par}}", r"\section*{{{}}}", r"\subsection*{{{}}}")
 _PARAGRAPHS = {
     "": "{}",
-    "muted": r"{{\small\color{{muted}} {}\par}}\nopagebreak",
+    "muted": r"{{\small\textcolor{{muted}}{{{}}}\par}}\nopagebreak",
     "note": r"{{\leftskip=1.5em\small\itshape {}\par}}",
 }
 _PREAMBLE = r"""% !TeX program = xelatex
@@ -85,13 +85,14 @@ def _table(table: Table) -> str:
     columns, caption = "c" * len(table.rows[0]), _muted(table.caption)
     rows = "\n".join([rf"\toprule {head} \midrule", *body, r"\bottomrule"])
     if len(table.rows) > SMALL_TABLE:
-        return f"\n{caption}\\nopagebreak\n\\begin{{longtable}}{{{columns}}}\n{rows}\n\\end{{longtable}}\n"
-    whole = f"\\begin{{tabular}}[t]{{{columns}}}\n{rows}\n\\end{{tabular}}"
+        whole = f"{{\\small\\begin{{longtable}}{{{columns}}}\n{rows}\n\\end{{longtable}}}}"
+        return f"\n{caption}\\nopagebreak\n{whole}\n"
+    whole = f"{{\\small\\begin{{tabular}}[t]{{{columns}}}\n{rows}\n\\end{{tabular}}}}"
     return rf"\captioned{{{caption}}}{{{whole}}}" if table.caption else f"\n{whole}\n"
 
 
 def _muted(text: str) -> str:
-    return rf"{{\small\color{{muted}} {tex.text(text)}}}"
+    return rf"\textcolor{{muted}}{{\small {tex.text(text)}}}"
 
 
 def _cell(word: Word) -> str:

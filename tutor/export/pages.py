@@ -41,6 +41,8 @@ class _Strip:
     above: float = 0
     holds_on: bool = False
     figure: Placed | None = None
+    header: "_Strip | None" = None
+    """For a table's row, what is repeated above it at the top of a page."""
 
 
 def pages(handout: Handout, measure: Measure) -> Iterator[Page]:
@@ -76,6 +78,7 @@ class _Paper:
     def place(self, strips: Sequence[_Strip]) -> Iterator[Page]:
         if self._y > _TOP and self._y + sum(strip.above + strip.height for strip in strips) > _BOTTOM:
             yield self._turn()
+            strips = [*filter(None, [strips[0].header]), *strips]
         for strip in strips:
             self._y += strip.above if self._y > _TOP else 0
             self._page[0].picture.add(*(_lowered(shape, self._y) for shape in strip.shapes))
@@ -188,8 +191,10 @@ class _Setter:
             yield _Strip(top + len(table.rows) * _TABLE_ROW + 2, shapes, -1 if beside else 10)
             return
         yield _Strip(top, shapes, 10, holds_on=True)
-        for at, row in enumerate(table.rows):
-            yield _Strip(_TABLE_ROW, self._table_row(row, widths, left, 0, header=not at), holds_on=at < 3)
+        yield (header := _Strip(_TABLE_ROW, self._table_row(table.rows[0], widths, left, 0, True), 0, True))
+        for at, row in enumerate(table.rows[1:], 1):
+            holds_on = at < 3 or at == len(table.rows) - 2
+            yield _Strip(_TABLE_ROW, self._table_row(row, widths, left, 0, False), 0, holds_on, header=header)
 
     def _table_row(
         self, row: Sequence[Word], widths: Sequence[float], left: float, top: float, header: bool
@@ -215,7 +220,7 @@ class _Setter:
                 shapes.append(self._word(equation.label, _LEFT, 0, bold=True))
             for part in row:
                 x = self._draw(part, x, 0, shapes, bold=part is result)
-            reach = max(abs(shape.rect.y) for shape in shapes if isinstance(shape, Label))
+            reach = max(abs(one.rect.y) + 2 * bool(one.word.sup) for one in shapes if isinstance(one, Label))
             half = max(reach + 11, 14 if equation.asks else 0)
             lowered = [_lowered(shape, half) for shape in shapes]
             yield _Strip(2 * half, lowered, 2 * (row is found[0]), holds_on=row is not found[-1])
@@ -240,7 +245,7 @@ class _Setter:
                 x = self._draw(part, x, y, shapes)
             return x
         width = width_of(line, self._width)
-        for part, shift in zip(stacked(line), (-10, 11), strict=True):
+        for part, shift in zip(stacked(line), (-11, 12), strict=True):
             self._draw(part, x + (width - width_of(part, self._width)) / 2, y + shift, shapes)
         shapes.append(Stroke([(x, y + 0.5), (x + width, y + 0.5)], LIGHT.ink, 0.8))
         return x + width

@@ -21,7 +21,7 @@ from tutor.teach.results.curves import held_out_errors
 from tutor.teach.results.noise import noise_cells, noise_headings, recognition
 from tutor.teach.results.table import input_names, pattern_columns
 
-MOST_ROWS, MOST_COLUMNS, MOST_WEIGHTS = 40, 16, 200
+MOST_ROWS, MOST_COLUMNS, MOST_WEIGHTS = 30, 16, 200
 _MOST_EDITS = 20
 _LONGEST_NAME = 24
 
@@ -57,6 +57,10 @@ def report(run: Run, lesson: Lesson, measure: Measure, progress: Progress) -> It
 
     yield Heading(_("Results"), 1)
     yield from _scores(examiner, results)
+    if outcome == "converged" and results.training.within < results.training.rows:
+        yield Paragraph(
+            _("In the last epoch each pattern was within tolerance at its turn; corrections came after.")
+        )
     if lesson.shape.layers[0] == lesson.shape.layers[-1] == 1:
         yield Figure(_("The output for each input"), charts.fit_chart(machine, measure))
     if charts.can_map(examiner):
@@ -156,14 +160,18 @@ def _scores(examiner: Examiner, results: Results) -> Iterator[Table]:
 
 
 def _outputs(examiner: Examiner, results: Results, rows: Sequence[int]) -> Iterator[Table]:
-    columns = [column for column in pattern_columns(examiner) if column.kind != "input"]
-    if examiner.lesson.shape.layers[-1] > 4 and (examiner.classes or examiner.has_bits):
-        columns = [column for column in columns if column.kind != "output"]
-    columns = columns[:MOST_COLUMNS]
-    cells = [
-        [Word(plain(c.text(results, row), 40), numeric=c.kind == "output") for c in columns] for row in rows
-    ]
-    return tables(_("Each pattern’s result"), [[plain(c.heading, _LONGEST_NAME) for c in columns], *cells])
+    number, *columns = (column for column in pattern_columns(examiner) if column.kind != "input")
+    outputs = [column for column in columns if column.kind == "output"]
+    groups = {_("Each pattern’s result"): columns}
+    if len(outputs) > 1:
+        groups = {_("Each pattern’s result"): [column for column in columns if column.kind != "output"]}
+        groups |= {_("Each pattern’s outputs"): outputs} if len(outputs) <= MOST_COLUMNS else {}
+    for caption, group in groups.items():
+        cells = [[Word(plain(column.heading, 40)) for column in (number, *group)]]
+        for row in rows:
+            texts = ((plain(one.text(results, row), 40), one.kind == "output") for one in (number, *group))
+            cells.append([Word(text, numeric=numeric) for text, numeric in texts])
+        yield from tables(caption, cells)
 
 
 def _confusion(examiner: Examiner, results: Results) -> Iterator[Table]:

@@ -97,7 +97,8 @@ def _start(sheet: Sheet, follows: bool) -> Iterator[Block]:
     def as_found(link: Name) -> Word:
         if sheet.rounded:
             return _shown(sheet, link, previous=True)
-        return givens.given(sheet.value(link, previous=True), lesson)
+        digits = max(lesson.display.digits, 8 if presentation.number == 1 else 6)
+        return givens.numeric(sheet.value(link, previous=True), lesson, digits)
 
     yield from givens.pattern(sheet)
     if follows:

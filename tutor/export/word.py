@@ -157,7 +157,7 @@ def _math(line: Line) -> str:
         above, below = map(_math, stacked(line))
         return f"<m:f><m:num>{above}</m:num><m:den>{below}</m:den></m:f>"
     if line.op == "**":
-        return _scripted(_math(line.parts[0]), {"sup": _math_run("2")})
+        return _scripted(_math(opened(line)[0]), {"sup": _math_run("2")})
     if fence := _FENCES.get(line.op):
         ends = f'<m:dPr><m:begChr m:val="{fence[0]}"/><m:endChr m:val="{fence[1]}"/></m:dPr>'
         return f"<m:d>{ends}<m:e>{_math(line.parts[0])}</m:e></m:d>"

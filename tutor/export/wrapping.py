@@ -21,6 +21,8 @@ def characters(word: Word) -> float:
 
 def opened(group: Group) -> Row:
     """A group's parts with its own signs round and between them."""
+    if group.op == "**" and isinstance(base := group.parts[0], Word) and base.sup:
+        return [Group("()", (base,)), Word("²")]  # or the square would run into the layer's index
     parts = iter(group.parts)
     outline = words(Group(group.op, (_HOLE,) * len(group.parts)))
     return [next(parts) if word is _HOLE else word for word in outline]

@@ -18,6 +18,7 @@ from tutor.ui import paint, theme
 
 Draw = Callable[[QPainter], object]
 _PDF_DOTS = 10  # to a pixel of the page
+_PNG_QUALITY = 80  # lossless either way: a tenth larger than the default, and half as quick again
 
 
 def png_of(draw: Draw, size: QSize, background: str, scale: float = 2) -> bytes:
@@ -26,7 +27,7 @@ def png_of(draw: Draw, size: QSize, background: str, scale: float = 2) -> bytes:
     with QPainter(image) as painter:
         painter.scale(scale, scale)
         draw(painter)
-    image.save(saved := QBuffer(), "PNG")  # type: ignore[call-overload]
+    image.save(saved := QBuffer(), "PNG", _PNG_QUALITY)  # type: ignore[call-overload]
     return bytes(saved.data().data())
 
 

@@ -1,0 +1,35 @@
+"""Exports and variants, each as a whole command in a new process."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmark.figures import Figure, seconds
+
+from tutor.export.formats import DOCUMENTS, PICTURES
+
+_MAIN = "import sys, tutor.cli; sys.exit(tutor.cli.main())"
+
+
+def command(*words):
+    words = [sys.executable, "-c", _MAIN, *map(str, words)]
+    return seconds(
+        partial(subprocess.run, words, check=True, capture_output=True, cwd=Path(__file__).parents[2])
+    )
+
+
+def measure() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        command("trace", "walkthrough")  # the kernel is compiled on first use
+        for ending in DOCUMENTS | PICTURES:
+            taken = command("export", "walkthrough", folder / f"a{ending}")
+            yield Figure(f"Export the walkthrough to {ending}, with start-up", taken, "s", at_most=2)
+        taken = command("export", "walkthrough", folder / "all.pdf", "--presentation", "1-68")
+        yield Figure("Export all its 68 presentations to .pdf", taken, "s")
+        for lesson in ("walkthrough", "xor"):
+            taken = command("variants", lesson, "--count", 30, "--out", folder / lesson)
+            yield Figure(f"Make 30 variants of {lesson}, with start-up", taken, "s", at_most=10)

@@ -1,0 +1,128 @@
+"""The Export menu, its dialogs, and saving a plot."""
+
+import time
+from xml.etree import ElementTree
+
+import pytest
+from driving import click, find_button, layout_faults, pump, wait_until
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QContextMenuEvent, QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QMessageBox
+
+from tutor.lesson.file import load
+from tutor.lesson.names import Name
+from tutor.ui.plots import Plot
+
+
+def pick(menu, text):
+    action = next(action for action in menu.actions() if action.text().startswith(text))
+    QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
+    pump()
+
+
+def from_menu(w, text):
+    (menu := w.top_bar.export.menu()).popup(w.mapToGlobal(QPoint(50, 50)))
+    pick(menu, text)
+    return next((dialog for dialog in w.findChildren(QDialog) if dialog.isVisible()), None)
+
+
+def will_save_as(path):
+    """Type a name into the next file dialog."""
+
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        assert isinstance(dialog, QFileDialog)
+        name = dialog.findChild(QLineEdit)
+        name.setText(str(path))
+        QTest.keyClick(name, Qt.Key.Key_Return)
+
+    QTimer.singleShot(30, answer)
+
+
+def retype(field, text):
+    field.selectAll()
+    QTest.keyClicks(field, text)
+
+
+def svg_texts(path):
+    return {node.text for node in ElementTree.parse(path).iter() if node.tag.endswith("text")}
+
+
+def test_a_solution_follows_the_windows_place_and_notation(window, tmp_path):
+    w, told = window(), []
+    w.document.set("view", display={"notation": "textbook"})
+    w.document.go(3)
+    w.document.told.connect(lambda text, error: told.append(text))
+    dialog = from_menu(w, "Worked solution")
+    assert dialog.presentations.text() == "3" and not layout_faults(dialog)
+    QTest.keyClicks(dialog.format, "Web")
+    retype(dialog.presentations, "3-99")
+    click(find_button(dialog, "Save"))
+    assert "presentations 1 to 68" in dialog.problem.text() and not layout_faults(dialog)
+    retype(dialog.presentations, "3-4")
+    will_save_as(tmp_path / "handout")
+    QTest.keyClick(dialog.presentations, Qt.Key.Key_Return)
+    wait_until(lambda: told)
+    page = (tmp_path / "handout.html").read_text("utf-8")
+    assert "handout.html" in told[0] and "Presentation 4" in page and "δ" in page
+    assert from_menu(w, "Lab report").format.currentData() == ".html"
+
+
+def test_the_window_steps_during_an_export_and_cancel_leaves_no_file(window, tmp_path):
+    w = window("xor")
+    dialog = from_menu(w, "Worked solution")
+    retype(dialog.presentations, "1-120")
+    will_save_as(tmp_path / "long.pdf")
+    click(find_button(dialog, "Save"))
+    time.sleep(0.1)
+    click(find_button(w.transport, "Next"))
+    assert w.document.step == 1 and dialog.worker.busy
+    click(find_button(dialog, "Cancel"))
+    assert not list(tmp_path.iterdir())
+
+
+def test_variants(window, tmp_path):
+    w, told = window(), []
+    w.document.told.connect(lambda text, error: told.append(text))
+    (tmp_path / "01.toml").write_text("mine")
+    dialog = from_menu(w, "Homework variants")
+    retype(dialog.count, "2")
+    retype(dialog.folder, str(tmp_path))
+    click(find_button(dialog, "Make variants"))
+    wait_until(dialog.problem.isVisible)
+    assert "01.toml" in dialog.problem.text() and not layout_faults(dialog)
+    retype(dialog.folder, str(tmp_path / "new"))
+    click(find_button(dialog, "Make variants"))
+    wait_until(lambda: told)
+    assert (
+        "2 variants" in told[0] and load(tmp_path / "new" / "02.toml").title == "The walkthrough: variant 2"
+    )
+
+
+def test_the_network_is_saved_as_it_is_at_this_step(window, tmp_path):
+    w = window(theme="dark")
+    w.document.go(1, Name("net", (2, 2)))
+    will_save_as(tmp_path / "a.svg")
+    from_menu(w, "The network as SVG")
+    assert "0.673" in svg_texts(tmp_path / "a.svg") and "0.846" not in svg_texts(tmp_path / "a.svg")
+    will_save_as(tmp_path / "a.jpg")
+    box = from_menu(w, "The network as PNG")
+    assert isinstance(box, QMessageBox) and ".png, .svg" in box.text() and not (tmp_path / "a.jpg").exists()
+
+
+@pytest.mark.parametrize("ending", ["png", "svg"])
+def test_a_plot_is_saved_from_its_own_menu(window, tmp_path, ending):
+    w = window("xor")
+    w.show_screen("train")
+    pump()
+    plot = next(one for one in w.findChildren(Plot) if one.isVisible() and "epoch" in one.accessibleName())
+    QApplication.sendEvent(
+        plot.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(), QPoint())
+    )
+    will_save_as(tmp_path / "plot")
+    pick(plot.findChild(QMenu), f"Save as {ending.upper()}")
+    image = QImage(str(tmp_path / f"plot.{ending}"))
+    assert image.width() / image.height() == pytest.approx(plot.width() / plot.height(), rel=0.02)
+    assert len({image.pixel(x, image.height() // 2) for x in range(image.width())}) > 2
+    assert ending == "png" or "epoch" in svg_texts(tmp_path / "plot.svg")
