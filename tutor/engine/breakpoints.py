@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tutor.engine.agenda import Agenda
 from tutor.engine.expression import Expression
-from tutor.engine.layout import WITHIN, Layout
+from tutor.engine.layout import CONVERGED, NOT_FINITE, WITHIN
 from tutor.engine.machine import Stretch
 from tutor.engine.run import Run
 from tutor.errors import TutorError
@@ -49,19 +49,30 @@ class _Logged:
     def places(self) -> NDArray[np.int64]:
         return (self.numbers - 1) % self.run.patterns + 1
 
-    def has(self, step: Name) -> Any:
+    @property
+    def ends(self) -> Any:
+        """Which presentation, if any, goes on to stop the run."""
+        last = self.run.lesson.training.max_epochs * self.run.patterns
+        return self.numbers == (self.numbers[-1] if self._stretch.status == CONVERGED else last)
+
+    def has(self, step: Name) -> NDArray[np.bool_]:
         """Which presentations have this step."""
-        training = self.run.lesson.training
+        training, found = self.run.lesson.training, np.ones(self._stretch.length, dtype=bool)
         if training.algorithm == "walkthrough" and step.kind in ("sigm", "DW", "W"):
-            return self._stretch.log[-1, 1:] == 0
-        if training.batch > 1 and step.kind in ("DW", "W"):
-            return (self.places % training.batch == 0) | (self.places == self.run.patterns)
-        return np.ones(self._stretch.length, dtype=bool)
+            found = self._stretch.log[-1, 1:] == 0
+        elif training.batch > 1 and step.kind in ("DW", "W"):
+            found = (self.places % training.batch == 0) | (self.places == self.run.patterns)
+        if self._stretch.status == NOT_FINITE:
+            found[-1] = self._overflowing.index(step) is not None
+        return found
+
+    @cached_property
+    def _overflowing(self) -> Agenda:
+        return self.run.presentation(int(self.numbers[-1])).agenda
 
 
 def _logged(run: Run, names: Sequence[Name], start: int = 0, stop: int | None = None) -> Iterator[_Logged]:
-    layout = Layout(run.lesson.shape, run.lesson.network.activations)
-    addresses = [layout.address(name) for name in names]
+    addresses = [run.layout.address(name) for name in names]
     if run.lesson.training.algorithm == "walkthrough":
         addresses.append(WITHIN)
     return (_Logged(run, names, stretch) for stretch in run.record(addresses, start, stop))
@@ -74,7 +85,7 @@ def require_step(lesson: Lesson, name: Name) -> Name:
 
 
 class Breakpoint:
-    """`line 7`, `epoch 12`, a step's name, or a condition, which is tested as each of its values is worked out."""
+    """`line 7`, `epoch 12`, a step's name, or a condition, tested as each of its values is worked out."""
 
     def __init__(self, text: str, lesson: Lesson) -> None:
         self.text = text
@@ -85,6 +96,8 @@ class Breakpoint:
             number = int(counted[2])
             if counted[1].lower() in ("line", "строка", "рядок"):
                 self._on_line(number, lesson, agenda)
+            elif number < 1:
+                raise TutorError(_("epochs are counted from 1"))
             else:
                 self.tests[READ] = lambda log: log.numbers == (number - 1) * log.run.patterns + 1
         elif _BARE_NAME.fullmatch(text):
@@ -93,14 +106,11 @@ class Breakpoint:
             self._on_condition(Expression(text), lesson, agenda)
 
     def _on_line(self, line: int, lesson: Lesson, agenda: Agenda) -> None:
-        def ends(log: _Logged) -> Any:
-            return (log.numbers == log.run.done) & (log.run.outcome is not None)
-
         jumps: dict[int, tuple[Name, Callable[[_Logged], Any]]] = {
             1: (READ, lambda log: log.places == 1),
             10: (NEXT, lambda log: log.places < log.run.patterns),
-            11: (NEXT, lambda log: (log.places == log.run.patterns) & ~ends(log)),
-            12: (NEXT, ends),
+            11: (NEXT, lambda log: (log.places == log.run.patterns) & ~log.ends),
+            12: (NEXT, lambda log: log.ends),
         }
         if lesson.training.algorithm == "converge" and line in jumps:
             self.tests = dict([jumps[line]])
@@ -137,7 +147,7 @@ def search(
     backwards: bool = False,
     going_on: Callable[[], bool] = lambda: True,
 ) -> Hit | None:
-    """The nearest hit past the (presentation, step) `after`, or from the start. `going_on` can call it off."""
+    """The nearest hit past the (presentation, step) `after`, or from the start. `going_on` can stop it."""
     agenda = Agenda(run.lesson)
     names = list(dict.fromkeys(name for point in breakpoints for name in point.names))
     here = (after[0], agenda.index(after[1]) or 0) if after else (1, -1)
@@ -149,15 +159,13 @@ def search(
                     continue
                 index = agenda.index(step) or 0
                 numbers = log.numbers[found]
-                numbers = numbers[numbers <= here[0]][::-1] if backwards else numbers
+                numbers = numbers[::-1] if backwards else numbers
                 for number in map(int, numbers[:2]):  # the nearest may be on the wrong side of `here`
-                    beyond = (number, index) < here if backwards else (number, index) > here
-                    cut_short = run.outcome == "diverged" and number == run.done
-                    if beyond and not (cut_short and run.presentation(number).agenda.index(step) is None):
+                    if (number, index) < here if backwards else (number, index) > here:
                         yield (number, index), Hit(number, step, point.text)
 
     for start, stop in reversed(run.sections(here[0])) if backwards else [(here[0] - 1, None)]:
-        found = []
+        found: list[tuple[tuple[int, int], Hit]] = []
         for log in _logged(run, names, start, stop):
             if not going_on():
                 return None
@@ -177,15 +185,17 @@ def history(
     every = max(1, stop // points)
     while gcd(every, run.patterns) > 1:  # or every sample would come from the same few patterns
         every += 1
-    names = [name for name in names if name.kind not in CONTROL_KINDS]
+    names = [name for name in dict.fromkeys(names) if name.kind not in CONTROL_KINDS]
     parts: dict[Name, list[tuple[Any, Any]]] = {name: [] for name in names}
+    last_span = dict.fromkeys(names, -1)
     for log in _logged(run, names, 0, stop):
-        sampled = ((log.numbers - 1) % every == 0) | (log.numbers == stop)
         for name in names:
             values = log.rows[name][1:]
-            kept = (
-                sampled & np.isfinite(values) & (log.has(name) | (name.kind == "W")) & (log.numbers <= stop)
-            )
+            kept = np.flatnonzero(np.isfinite(values) & (log.has(name) | (name.kind == "W")))
+            # The first in each span of `every`, since not all presentations have this step.
+            spans = (log.numbers[kept] - 1) // every
+            kept = kept[(np.diff(spans, prepend=last_span[name]) > 0) | (log.numbers[kept] == stop)]
+            last_span[name] = spans.max(initial=last_span[name])
             parts[name].append((log.numbers[kept], values[kept]))
         if not going_on():
             break

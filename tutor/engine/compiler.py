@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import numba
@@ -50,5 +51,5 @@ def compiled(train: Function) -> Function:
     train.__qualname__ += f"_{zlib.crc32(sources):08x}"
     try:
         return cast(Function, numba.njit(_TRAIN, nogil=True, cache=True, **_OPTIONS)(train))
-    except (RuntimeError, OSError):  # no cache folder is writable, or the disk is full
+    except (RuntimeError, OSError, EOFError, UnpicklingError):  # a cache that is read-only, full or damaged
         return cast(Function, numba.njit(_TRAIN, nogil=True, **_OPTIONS)(train))

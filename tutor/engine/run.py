@@ -17,6 +17,7 @@ CHECKPOINT_BYTES = 128_000_000
 MOST_CHECKPOINTS = 1024
 _WEIGHT_UPDATES_A_STRIDE = 4_000_000  # a millisecond or two
 _MOST_STRIDES_AT_ONCE = 8
+_CHEAP_SPACING = 1000  # presentations: keeping a checkpoint costs as much as a few dozen
 _NEARBY = 16  # presentations between the places that a seek remembers, so that Back is quick
 
 
@@ -32,10 +33,12 @@ class Run:
         self.outcome: str | None = None
         """`converged`, `max_epochs` or `diverged`, once the run has ended."""
         self._start = Machine(lesson)
+        self.layout = self._start.layout
         self._front = self._start.copy()
         self._errors = np.empty(64)
         self._stride = max(1, _WEIGHT_UPDATES_A_STRIDE // (lesson.shape.weight_count + 200))
-        self._spacing = self._stride
+        self._spacing = self._stride * max(1, min(_MOST_STRIDES_AT_ONCE, _CHEAP_SPACING // self._stride))
+        self._first_spacing = self._spacing
         self._checkpoints = {0: self._start.memory}
         self._nearby: dict[int, Floats] = {}
         self._lock = Lock()
@@ -45,9 +48,9 @@ class Run:
     def _resume(self, earlier: "Run") -> None:
         if not self.lesson.runs_like(earlier.lesson.model_copy(update={"edits": self.lesson.edits})):
             return
-        mine, theirs = self.lesson.edits, earlier.lesson.edits
-        differing = [edit.presentation for edit in (*mine, *theirs) if edit not in mine or edit not in theirs]
-        shared = min([earlier.done, *differing]) - 1
+        mine, theirs = self._start.edits, earlier._start.edits
+        differing = [done for done in mine | theirs if mine.get(done) != theirs.get(done)]
+        shared = min([earlier.done - 1, *differing])
         if shared < 1:
             return
         self._checkpoints = {done: m for done, m in earlier._checkpoints.copy().items() if done <= shared}
@@ -96,10 +99,11 @@ class Run:
                     self._lock.release()
         return self.done >= presentation
 
-    def _extend(self, watched: Sequence[int]) -> Stretch:
+    def _extend(self, watched: Sequence[int], stop: int | None = None) -> Stretch:
         last = self.lesson.training.max_epochs * self.patterns
-        stride = min(self._spacing, self._stride * _MOST_STRIDES_AT_ONCE)
-        stretch = self._front.advance(min(stride - self.done % stride, last - self.done), watched)
+        stride = self._stride * min(self._spacing // self._first_spacing, _MOST_STRIDES_AT_ONCE)
+        most = min(stride - self.done % stride, last - self.done, (stop or last) - self.done)
+        stretch = self._front.advance(most, watched)
         done, outcome = self._front.done, None
         if stretch.status == NOT_FINITE:
             done, outcome = self._first_overflow(self.done, done), "diverged"
@@ -178,7 +182,7 @@ class Run:
                     if start >= self.done and self.outcome is not None:
                         return
                     if start == self.done:
-                        stretch = self._extend(watched)
+                        stretch = self._extend(watched, stop)
             if stretch is None:
                 machine = machine if machine and machine.done == start else self.machine_at(start)
                 stretch = machine.advance(
