@@ -46,7 +46,7 @@ def retype(field, text):
 
 
 def svg_texts(path):
-    return {node.text for node in ElementTree.parse(path).iter() if node.tag.endswith("text")}
+    return {node.text.strip() for node in ElementTree.parse(path).iter() if node.tag.endswith("text")}
 
 
 def test_a_solution_follows_the_windows_place_and_notation(window, tmp_path):

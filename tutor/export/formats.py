@@ -91,8 +91,8 @@ class Export:
         """Refuse what cannot be done, before any work."""
         if self.kind not in KINDS:
             raise TutorError(_("should be one of {kinds}").format(kinds=", ".join(KINDS)), "kind")
-        if self.run.outcome:
-            self.run.presentation(max(self.presentations))
+        if self.run.outcome and max(self.presentations) > self.run.done:
+            self.run.presentation(max(self.presentations))  # which says where the run ends
         if ending in PICTURES and len(self.presentations) > 1:
             raise TutorError(_("a picture shows one presentation"))
         if ending in DOCUMENTS and self.kind != "report" and self.steps > limits.EXPORT_STEPS:

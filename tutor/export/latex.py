@@ -1,4 +1,4 @@
-"""One LaTeX file with its pictures drawn in TikZ. XeLaTeX, LuaLaTeX and pdfLaTeX all compile it."""
+"""One LaTeX file with its pictures drawn in TikZ. Both XeLaTeX and pdfLaTeX compile it."""
 
 from collections.abc import Iterator
 from itertools import groupby

@@ -8,7 +8,7 @@ from tutor.export.blocks import Equation, Figure, Handout, Heading, Paragraph, P
 from tutor.sheet.notation import Word
 
 _ROW_CHARACTERS = 84
-_MARKUP = re.compile(r"[\\`*_\[\]#|$~{}]|^[-+=:]|(?<=\d)[.)](?= |$)|:(?=//)")
+_MARKUP = re.compile(r"[\\`*_\[\]#|$~{}]|^[-+=:]|^\d+[.)](?= |$)|:(?=//)")
 _ENTITIES = str.maketrans({"<": "&lt;", ">": "&gt;", "&": "&amp;"})
 _LOOKS = {"": "{}", "muted": "*{}*", "note": "> {}"}
 
@@ -40,11 +40,14 @@ def write(handout: Handout, press: Press) -> str:
 
 
 def _text(text: str) -> str:
-    # Many viewers read \[ as the start of a formula, so brackets become entities too.
-    marked = _MARKUP.sub(
-        lambda m: f"&#{ord(m[0])};" if m[0] in "[])$" else "\\" + m[0], text.translate(_ENTITIES)
-    )
-    return re.sub(r"&#91;([\d,]+)&#93;(?![(:])", r"[\1]", marked)
+    marked = _MARKUP.sub(_escaped, text.translate(_ENTITIES))
+    return re.sub(r"&#91;([\d,]+)&#93;(?![(:])", r"[\1]", marked)  # a neuron's place is harmless
+
+
+def _escaped(found: re.Match[str]) -> str:
+    """Many viewers read a backslash and a bracket as a formula's edge, so those become entities."""
+    before, sign = found[0][:-1], found[0][-1]
+    return before + (f"&#{ord(sign)};" if sign in "[])$" else f"\\{sign}")
 
 
 def _cell(word: Word) -> str:

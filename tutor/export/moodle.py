@@ -16,7 +16,10 @@ _LONGEST_NAME = 100
 
 
 def question(name: str, variant: Variant, blocks: Iterable[Block], press: Press) -> Element:
-    """`blocks` are the variant's worksheet. Blanks that are not among its questions are left out."""
+    """`blocks` are the variant's worksheet. Blanks that are not among its questions are left out.
+
+    They must hold none of the lesson's own words, where a brace could open an answer field.
+    """
     asked = {(one.presentation, one.name): one for one in variant.questions}
     element, parts, heading = Element("question", type="cloze"), [], ""
     SubElement(SubElement(element, "name"), "text").text = name
@@ -25,11 +28,11 @@ def question(name: str, variant: Variant, blocks: Iterable[Block], press: Press)
     for block in blocks:
         match block:
             case Heading(title, 2):  # it is written once something stands under it
-                heading = f"<h5>{_safe(escape(title))}</h5>"
+                heading = f"<h5>{escape(title)}</h5>"
             case Heading(title, level):
-                parts.append(f"<h{level + 3}>{_safe(escape(title))}</h{level + 3}>")
+                parts.append(f"<h{level + 3}>{escape(title)}</h{level + 3}>")
             case Paragraph(sentence):
-                parts.append(f"<p>{_safe(escape(sentence))}</p>")
+                parts.append(f"<p>{escape(sentence)}</p>")
             case Table():
                 parts.append(html.table(block, ' class="generaltable" style="width:auto;caption-side:top"'))
             case Figure(caption, picture):
@@ -60,8 +63,3 @@ def quiz(title: str, questions: Iterable[Element]) -> str:
 def _field(asked: Question) -> str:
     value, tolerance = (f"{Decimal(f'{number:.10g}'):f}" for number in (asked.value, asked.tolerance))
     return f"{{{_MARKS[asked.copied]}:NUMERICAL:={value}:{tolerance}}}"
-
-
-def _safe(markup: str) -> str:
-    """In a lesson's own words, a brace must not open an answer field."""
-    return markup.replace("{", "&#123;").replace("}", "&#125;")

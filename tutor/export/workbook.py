@@ -108,7 +108,7 @@ def _handout(page: Any, handout: Handout, press: Press, look: Any) -> None:
                 at += 1
             case Figure(caption, picture):
                 options = {"image_data": BytesIO(press.png(picture)), "description": caption}
-                page.insert_image(at, 0, "figure.png", options | {"x_scale": 0.5, "y_scale": 0.5})
+                page.insert_image(at, 0, "figure.png", options)
                 at += math.ceil(picture.height / _ROW_PIXELS)
                 prose(0, caption, font_color=LIGHT.muted)
         at += 1

@@ -73,7 +73,7 @@ class _Saving(Dialog):
         try:
             work = self.prepare()
         except TutorError as error:
-            self._failed(str(error))
+            self._failed(str(error) if error.file else error.cause[:1].upper() + error.cause[1:])
             return
         if work:
             self._show_state(working=True)

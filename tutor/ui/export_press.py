@@ -24,9 +24,11 @@ _PNG_QUALITY = 80  # lossless either way: a tenth larger than the default, and h
 def png_of(draw: Draw, size: QSize, background: str, scale: float = 2) -> bytes:
     image = QImage(size * scale, QImage.Format.Format_RGB32)
     image.fill(QColor(background))
+    image.setDevicePixelRatio(scale)
     with QPainter(image) as painter:
-        painter.scale(scale, scale)
         draw(painter)
+    image.setDotsPerMeterX(dots := round(96 * scale / 0.0254))
+    image.setDotsPerMeterY(dots)
     image.save(saved := QBuffer(), "PNG", _PNG_QUALITY)  # type: ignore[call-overload]
     return bytes(saved.data().data())
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QGraphicsView, QMenu, QMessageBox, QWidget
 
 from tutor.errors import TutorError
 from tutor.files import write_file
@@ -74,7 +74,14 @@ def _save_plot(plot: QWidget, ending: str) -> None:
     from tutor.ui.export_press import png_of, svg_of
 
     def draw(painter: QPainter) -> None:
+        # On screen pyqtgraph copies its markers out of one bitmap, which SVG cannot do.
+        items = plot.items() if isinstance(plot, QGraphicsView) else []
+        modes = [item.setExportMode for item in items if hasattr(item, "setExportMode")]
+        for set_mode in modes:
+            set_mode(True, {"antialias": True})
         QWidget.render(plot, painter, QPoint())
+        for set_mode in modes:
+            set_mode(False)
 
     makers = {
         kind: partial(make, draw, plot.size(), theme.palette.panel)
