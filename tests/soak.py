@@ -1,5 +1,6 @@
 """Seeded random use of the real window. `python tests/soak.py [ACTIONS [SEED]]` prints what it finds."""
 
+import faulthandler
 import gc
 import os
 import random
@@ -34,6 +35,7 @@ from tutor.lesson.file import built_in, load, save
 from tutor.ui.canvas import Canvas
 from tutor.ui.glyph_pad import GlyphPad
 
+HANG = int(os.environ.get("SOAK_HANG_SECONDS", 120))
 TEXTS = [
     "0.5", "-3", "0", "2", "0,25", "1e300", "9^9^9", "abc", "", "2-3-1", "2 1", "0.1, 0.9", "W[1,1,2]", "E",
     "W[2,2,1] > 0.42", "sigm[2,2]", "line 7", "epoch 3", "net[2,2] = 0.673; oj[2,2] = 0.3", "<b>x</b>",
@@ -162,6 +164,7 @@ def soak(actions, seed):
     with tempfile.TemporaryDirectory() as folder:
         monkey = Monkey(seed, Path(folder))
         for done in range(1, actions + 1):
+            faulthandler.dump_traceback_later(HANG, exit=True)
             start = time.perf_counter()
             what = monkey.act()
             pump()
@@ -172,6 +175,7 @@ def soak(actions, seed):
                 widgets.append(len(QApplication.allWidgets()))
         monkey.timer.stop()
         monkey.window.shut_down()
+        faulthandler.cancel_dump_traceback_later()
     left = sum(not thread.name.startswith(("Main", "Dummy")) for thread in threading.enumerate())
     return Findings(list(dict.fromkeys(exceptions)), sorted(timings)[::-1][:8], left, megabytes, widgets)
 

@@ -1,6 +1,6 @@
 """Simulated students, who do backpropagation in plain Python and write it down.
 
-They share nothing with the tutor's formula trees or its rewrites: a mistake here is a branch in their arithmetic.
+They share nothing with the tutor's formula trees or rewrites: a mistake is a branch in their own arithmetic.
 Run `python -m teach.students COUNT` with tests/ on the path for the rates in docs/marking.md.
 """
 
@@ -15,9 +15,9 @@ from tutor.api import check
 from tutor.lesson.model import Lesson
 
 MISTAKES = [
-    "bias-left-out", "activation-skipped", "exponent-sign", "sign-flipped", "slope-left-out", "slope-from-net",
-    "updated-weight-used", "one-path-only", "wrong-neuron-output", "rate-left-out", "momentum-left-out",
-    "factor-two", "weights-swapped", "decimal-slip",
+    "bias-left-out", "activation-skipped", "exponent-sign", "sign-flipped", "slope-left-out",
+    "slope-from-net", "updated-weight-used", "one-path-only", "wrong-neuron-output", "rate-left-out",
+    "momentum-left-out", "factor-two", "weights-swapped", "decimal-slip",
 ]  # fmt: skip
 UNKNOWN = "unknown"  # a slip of no known kind, which should get no name
 SPELLINGS = [

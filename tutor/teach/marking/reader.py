@@ -31,7 +31,8 @@ _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _POWER_OR_MARKUP = re.compile(
     r"((?<=[\d)\]e])\*\*(?=[-\d(])| \*\* (?=[-\d(]))|\*\*|[`$\ufeff\u200b]|\\(?:left|right|[,;! ])"
 )
-_LATEX = {"\\cdot": "*", "\\times": "*", "\\approx": "≈", "\\Delta ": "Δ", "\\": "", "{,}": ",", "&=": "="}
+_LATEX_TEXT = re.compile(r"\\(?:text|mathrm|mathit|mathbf|operatorname)\{([^{}]{0,40})\}")
+_LATEX = {"\\cdot": "*", "\\times": "*", "\\approx": "≈", "\\Delta ": "Δ", "\\": "", "{,}": ",", "&": ""}
 
 _INDEX = r"\d{1,9}"
 _INDICES = (
@@ -57,7 +58,8 @@ _OPERANDS = (
 _WORD = re.compile(r"[^\W\d_]+(?![\w^]| ?\[)")
 _RESULT = re.compile(rf"(?:^|[{EQUALS}]) ?{NUMBER}(?![\d]|[.,]\d)")
 _REMARK = re.compile(
-    r"[ ,.…]*(?:#|//|<-|[-=]>|[←→⇒✓✔✗✘|]|\([^()]{0,80}=)|, | \(\d\d?\)[ .]*$| \[[\d ]{0,4}[^\W\d_]{2}[^\]]{0,40}\][ .]*$"
+    r"[ ,.…]*(?:#|//|<-|[-=]>|[←→⇒✓✔✗✘|]|\([^()]{0,80}=)|, | \(\d\d?\)[ .]*$"
+    r"| \[[\d ]{0,4}[^\W\d_]{2}[^\]]{0,40}\][ .]*$"
 )
 _BEFORE_WORDS = re.compile(r"[ ,.…]*(?:- |\([\d ]{0,4})?")
 _JUXTAPOSED = re.compile(r"[^\W\d_] ?\[[\d, ]+\]$|[=*] ?[\d.,]*\d ?\* ?[\d.,]*\d$|[ηα]$")
@@ -97,11 +99,11 @@ def read_work(text: str) -> list[Statement | Unreadable]:
 
 
 def _tidy(line: str) -> str:
-    line = _POWER_OR_MARKUP.sub(lambda found: found[1] or "", " ".join(line.split()))
+    line = _POWER_OR_MARKUP.sub(lambda found: found[1] or "", _LATEX_TEXT.sub(r"\1", line))
     for spelling, sign in _LATEX.items():
         line = line.replace(spelling, sign)
     line = re.sub("[₀-₉]+(?:,[₀-₉]+)*", lambda low: "_" + low[0].translate(_SUBSCRIPTS), line)
-    return plain_signs(line).strip()
+    return " ".join(plain_signs(line).split())
 
 
 def _joined_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -151,7 +151,8 @@ class _Walk:
         again = name in self._written or name.kind in ("net", "oj", "E")
         if over and again and mark.verdict == "wrong" and not sheet.presentation.ending:
             following = self._next_marker()
-            if (later := following.mark(name, answer)).verdict in EARNS:
+            later = following.mark(name, answer)
+            if later.verdict != "wrong" or (name in self._written and name.kind in ("oj", "E")):
                 self._enter(following)
                 return later
         return mark

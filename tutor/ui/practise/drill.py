@@ -196,9 +196,8 @@ class Drill(View):
         self._take_focus()
 
     def _take_focus(self) -> None:
-        if self.isVisible() and self._state.round:
-            first = self._offers.itemAt(0)
-            ((first and first.widget()) or self.field).setFocus()
+        if self.isVisible():
+            self.setFocus()
 
     # Showing
 
@@ -250,6 +249,7 @@ class Drill(View):
 
     def _show_offers(self) -> None:
         current = self._round
+        self.setFocusProxy(self.field)
         empty(self._offers)
         if not current.over:
             return
@@ -258,11 +258,11 @@ class Drill(View):
             (_("More {name} steps").format(name=letter(kind, display)), partial(self._fresh, kind))
             for kind in current.weak_kinds[:_MOST_OFFERS]
         ] or [(_("Another problem"), partial(self._fresh, None))]
-        for at, (text, action) in enumerate(offers):
-            self._offers.addWidget(button(text, action, "" if at else "primary"))
+        buttons = [button(text, action, "" if at else "primary") for at, (text, action) in enumerate(offers)]
         if not current.sheet.presentation.ending:
-            self._offers.addWidget(button(_("Next presentation"), lambda: self._begin(current.following())))
-        self._offers.addLayout(row(STRETCH))
+            buttons.append(button(_("Next presentation"), lambda: self._begin(current.following())))
+        self._offers.addLayout(row(*buttons, STRETCH))
+        self.setFocusProxy(buttons[0])
 
     def _show_feedback(self) -> None:
         current, mark = self._round, self._round.last_try

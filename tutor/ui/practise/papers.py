@@ -43,6 +43,7 @@ class Papers(View):
         self.setLayout(
             column((card(self.status, self._progress, self.table), 2), (self._common, 1), spacing=12)
         )
+        self.setFocusProxy(self.table)
 
     def refresh(self) -> None:
         state = self._state

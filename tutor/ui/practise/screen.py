@@ -24,6 +24,9 @@ class PractiseScreen(Screen):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, ())
+        self.setFocusPolicy(
+            Qt.FocusPolicy.ClickFocus
+        )  # a click on a button leaves the keyboard with the pane
         self.panes: dict[str, Drill | Work | Papers] = {}
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName(_("Practise"))
@@ -51,6 +54,7 @@ class PractiseScreen(Screen):
         for other, pane in sorted(self.panes.items(), key=lambda item: item[0] == key):
             pane.tools.setVisible(other == key)
             pane.setVisible(other == key)
+        self.setFocusProxy(self.pane)
         self._fit_top_row()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

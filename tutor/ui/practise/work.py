@@ -152,6 +152,7 @@ class Work(View):
         )
         self.lines = MarkedLines(self.editor, card(label(_("Your calculation"), "heading"), self.editor))
         self.setLayout(column(self.lines))
+        self.setFocusProxy(self.editor)
         QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.mark)
 
     def refresh(self) -> None:

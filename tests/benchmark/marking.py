@@ -1,0 +1,64 @@
+"""Marking: one answer, one answer in the window, and a class's folder."""
+
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from benchmark.figures import Figure, median_ms, seconds
+from driving import open_window, press, type_in
+from teach.students import Student
+
+from tutor.engine.run import Run
+from tutor.lesson.editing import with_layers
+from tutor.lesson.file import load
+from tutor.teach.marking.explain import explain
+from tutor.teach.marking.folder import mark_folder
+from tutor.teach.practice import Round
+from tutor.teach.problems import fresh_problem
+
+NO_KNOWN_MISTAKE = "7.654321"  # the slowest answer: every honest way and every mistake is tried
+STUDENTS = 30
+
+
+def slowest_answer_ms(lesson):
+    """Over the first and last step of each kind, each the best of three rounds that have nothing cached."""
+    run, worst = Run(lesson), 0
+
+    def once(kind, at):
+        current = Round(run, lesson, 2, kind)
+        current.steps, current.at = [current.steps[at]], 0
+        return seconds(lambda: explain(current.answer(NO_KNOWN_MISTAKE)))
+
+    for kind in ("net", "oj", "E", "sigm", "DW", "W"):
+        worst = max(worst, *(min(once(kind, at) for _ in range(3)) for at in (0, -1)))
+    return 1000 * worst
+
+
+def measure() -> Iterator[Figure]:
+    data = {"inputs": np.random.default_rng(1).random((2, 784)), "targets": np.eye(10)[:2]}
+    lessons = [
+        *map(load, ("walkthrough", "iris", "digits")),
+        with_layers(load("xor"), [784, 64, 10], data=data),
+    ]
+    for lesson in lessons:
+        what = f"Mark and explain the slowest answer, {lesson.shape}"
+        yield Figure(what, slowest_answer_ms(lesson), "ms", at_most=16)
+
+    window = open_window("xor")
+    window.show_screen("practise")
+
+    def answer_and_go_on():
+        type_in(window.screen_widget.pane.field, NO_KNOWN_MISTAKE)
+        press(window, "Return")
+
+    yield Figure("A key in Practise, marked and painted", median_ms(answer_and_go_on) / 2, "ms", at_most=16)
+    window.shut_down()
+
+    variants = {number: fresh_problem(load("xor"), number) for number in range(1, STUDENTS + 1)}
+    with tempfile.TemporaryDirectory() as folder:
+        for number, variant in variants.items():
+            (Path(folder) / f"{number}.txt").write_text("\n".join(Student(variant, number).lines), "utf-8")
+        marking = partial(mark_folder, variants, Path(folder))
+        yield Figure(f"Mark {STUDENTS} students’ XOR variants", seconds(marking), "s", at_most=3)
