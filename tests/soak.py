@@ -69,6 +69,7 @@ class Monkey:
             "a;b;kind\n" + "".join(f"{n},5;{n % 3};k{n % 2}\n" for n in range(20))
         )
         self.files = sorted(folder.iterdir())
+        self.acted_at = 0
         self.timer = QTimer(interval=20)
         self.timer.timeout.connect(self.answer_file_dialog)
         self.timer.start()
@@ -81,12 +82,12 @@ class Monkey:
                 dialog.accept()
             else:
                 dialog.reject()
-        elif isinstance(menu := QApplication.activePopupWidget(), QMenu):
-            self.use_menu(menu)
+        elif (menu := QApplication.activePopupWidget()) and time.perf_counter() > self.acted_at + 0.3:
+            menu.close()
 
     def act(self):
         """Do one thing, and say what."""
-        draw, window = self.draw, self.window
+        draw, window, self.acted_at = self.draw, self.window, time.perf_counter()
         top = QApplication.activePopupWidget() or QApplication.activeModalWidget() or window
         luck = draw.random()
         if isinstance(top, QMenu):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import chain
 from typing import Literal, NamedTuple
 
@@ -26,6 +27,7 @@ _MISCOPIED = N_("The presentation does not start with this value.")
 _NO_STEP = N_("This presentation does not work out that value.")
 _MOST_NAMES = 2
 _LONG_SUM = 32
+_FARTHEST_BY_ROUNDING = 100  # units of the last digit
 _CHANCE = (
     0.25  # that a number picked at random would fit one of a mistake's forms; above it, a fit says nothing
 )
@@ -176,7 +178,7 @@ class Marker:
 
     def _fits(self, case: Case, answer: Answer) -> tuple[Fit, ...]:
         """The likeliest mistakes: usual forms that give the very digits, rarer ones, then near misses."""
-        ways: list[Lookup] = [self.own.paper, self.own.memory]
+        ways: list[Lookup] = [cache(self.own.paper), cache(self.own.memory)]
         usual = list(rewritten(case, rarer=False))
         exact: list[Fit] = []
         near: list[Fit] = []
@@ -187,6 +189,11 @@ class Marker:
                     exact += [fit for fit, value in found if answer.is_rounded(value)][:1]
                     near += [fit for fit, value in found if not rarer][:1]
         if not exact and not near:  # the mistake may have come with one of the rarer ways of rounding
+            reach, paper = _FARTHEST_BY_ROUNDING * answer.unit, ways[0]
+            usual = [
+                (key, [f for f in forms if abs(worked(f, paper) - answer.value) < reach])
+                for key, forms in usual
+            ]
             workings = [(self.own.paper, lambda formula, _way: _nearest(answer, self.own.span(formula)))]
             for way, work in [*workings, *((self.own.by_habit(h), h.work) for h in habits(answer))]:
                 found = [pair for key, forms in usual for pair in _fitting(key, forms, way, answer, work)]

@@ -99,6 +99,7 @@ class OwnNumbers:
         self.calculator = Habit(display.digits, display.calculator == "decimals") if sheet.rounded else None
         self.kept: dict[Ref, Kept] = {}
         self.formula: Callable[[Name], Formula] = cache(partial(formula_of, sheet))
+        self._find = cache(sheet.find)
         self.true: Lookup = cache(sheet.operand)
         self.shown: Lookup = cache(self._shown)
         self._inherited: dict[Ref, Kept] = {}
@@ -147,7 +148,7 @@ class OwnNumbers:
             return kept.memory if memory else kept.paper
         if ref.previous and (kept := self._inherited.get(ref)):
             return kept.memory if memory else habit(kept.paper) if habit else kept.paper
-        step = None if ref.previous else self.sheet.find(ref.name)
+        step = None if ref.previous else self._find(ref.name)
         if step is None and not ref.previous and ref.name.kind in LINK_KINDS:  # left as it was
             return self._lookup(memory, habit, Ref(ref.name, True))
         if step is None or not self._derives:

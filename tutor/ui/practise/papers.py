@@ -98,6 +98,7 @@ class Papers(View):
     def _done(self, papers: list[Paper]) -> None:
         self._state.papers = papers
         self._show()
+        self.table.selectRow(0)
         self.table.setFocus()
 
     def _failed(self, message: str) -> None:

@@ -1,0 +1,87 @@
+"""Bring assets/locale up to date with the source and the lessons, and compile it.
+
+Run it after changing any text, translate what it lists in each tutor.po, and run it again.
+"""
+
+import io
+import sys
+import tomllib
+from pathlib import Path
+
+from babel.messages import Catalog, extract, mofile, pofile
+
+ROOT = Path(__file__).resolve().parents[2]
+LOCALES = {code: ROOT / "assets" / "locale" / code / "LC_MESSAGES" for code in ("ru", "uk")}
+HEADER = "# Backprop Tutor's text. The translations are model-made."
+
+
+def template():
+    found = Catalog()
+    keywords = {"_": None, "N_": None, "ngettext": (1, 2)}
+    for file, _line, message, _comments, _context in extract.extract_from_dir(
+        ROOT / "tutor", keywords=keywords
+    ):
+        found.add(message, locations=[(Path(file).as_posix(), None)])
+    for path in sorted((ROOT / "assets" / "lessons").glob("*/*.toml")):
+        lesson = tomllib.loads(path.read_text(encoding="utf-8"))
+        texts = [lesson.get(key) for key in ("title", "about", "credit")]
+        for text in filter(None, texts + [note["text"] for note in lesson.get("notes", ())]):
+            found.add(text, locations=[(path.name, None)], context="lesson")
+    return found
+
+
+def read(code):
+    with (LOCALES[code] / "tutor.po").open("rb") as file:
+        return pofile.read_po(file, code)
+
+
+def updated(code, wanted):
+    """The catalogue with exactly the wanted messages, and a header that does not change from run to run."""
+    old = read(code) if (LOCALES[code] / "tutor.po").exists() else Catalog(code)
+    names = {
+        "last_translator": "Backprop Tutor",
+        "language_team": "Backprop Tutor",
+        "msgid_bugs_address": " ",
+    }
+    dates = {"creation_date": old.creation_date, "revision_date": old.creation_date}
+    new = Catalog(
+        code, header_comment=HEADER, project="Backprop Tutor", version="1", fuzzy=False, **names, **dates
+    )
+    for message in wanted:
+        if message.id:
+            known = old.get(message.id, message.context)
+            blank = ("",) * new.num_plurals if message.pluralizable else ""
+            added = new.add(
+                message.id, known.string if known else blank, message.locations, context=message.context
+            )
+            added.flags.clear()  # a per cent sign is not a format, and the tests check the placeholders
+    return new
+
+
+def forms(text):
+    return [text] if isinstance(text, str) else list(text)
+
+
+def untranslated(catalogue):
+    return [message.id for message in catalogue if message.id and not all(forms(message.string))]
+
+
+def compiled(catalogue):
+    content = io.BytesIO()
+    mofile.write_mo(content, catalogue)
+    return content.getvalue()
+
+
+def write(code, catalogue):
+    LOCALES[code].mkdir(parents=True, exist_ok=True)
+    with (LOCALES[code] / "tutor.po").open("wb") as file:
+        pofile.write_po(file, catalogue, width=0, include_lineno=False)
+    (LOCALES[code] / "tutor.mo").write_bytes(compiled(catalogue))
+
+
+if __name__ == "__main__":
+    wanted = template()
+    for code in sys.argv[1:] or LOCALES:
+        write(code, catalogue := updated(code, wanted))
+        for missing in untranslated(catalogue):
+            print(f"{code}: untranslated: {missing}")
