@@ -1,7 +1,7 @@
 """Simulated students, who do backpropagation in plain Python and write it down.
 
 They share nothing with the tutor's formula trees or rewrites: a mistake is a branch in their own arithmetic.
-Run `python -m teach.students COUNT` with tests/ on the path for the rates in docs/marking.md.
+Run `python -m teach.students FIRST END` with tests/ on the path for the rates in docs/marking.md.
 """
 
 import math
@@ -225,42 +225,48 @@ class Student:
             )
 
 
+def attempt(*student):
+    """None for one who gets stuck, as on the logarithm of an output that was rounded to 0."""
+    try:
+        return Student(*student)
+    except (ValueError, ArithmeticError):
+        return None
+
+
 def survey(seeds):
     """Counts over one honest student for each seed, and the same student again with a planted mistake."""
     counts = Counter()
     for seed in seeds:
         draw = random.Random(f"lesson {seed}")
         lesson = homework(draw)
-        try:
-            honest = Student(lesson, seed)
-            verdicts = Counter(line.verdict for line in check(lesson, "\n".join(honest.lines)).lines)
-            assert verdicts.total() == len(honest.lines), seed
-            counts.update({f"honest {verdict}": count for verdict, count in verdicts.items()})
-            counts["honest"] += len(honest.lines)
-            for mistake in (draw.choice(MISTAKES), draw.choice(MISTAKES), UNKNOWN):
-                if places := [at for at, chances in enumerate(honest.chances) if mistake in chances]:
-                    counts.update(planted(lesson, seed, mistake, draw.choice(places)))
-        except (ValueError, ArithmeticError):  # such as the logarithm of an output rounded to 0
+        if not (honest := attempt(lesson, seed)):
             counts["stuck"] += 1
+            continue
+        verdicts = Counter(line.verdict for line in check(lesson, "\n".join(honest.lines)).lines)
+        assert verdicts.total() == len(honest.lines), seed
+        counts.update({f"honest {verdict}": count for verdict, count in verdicts.items()})
+        counts["honest"] += len(honest.lines)
+        for mistake in (draw.choice(MISTAKES), draw.choice(MISTAKES), UNKNOWN):
+            places = [at for at, chances in enumerate(honest.chances) if mistake in chances]
+            if places and (student := attempt(lesson, seed, (mistake, draw.choice(places)))):
+                counts.update(outcomes(student))
     return counts
 
 
-def planted(lesson, seed, mistake, at):
-    student = Student(lesson, seed, (mistake, at))
+def outcomes(student):
+    mistake, at = student.slip
     honest, digits = student.results[at]
     if abs(float(digits) - honest) <= 2 * 10.0 ** digits.as_tuple().exponent:
         return []  # no more than rounding
-    lines = check(lesson, "\n".join(student.lines)).lines
+    lines = check(student.lesson, "\n".join(student.lines)).lines
     wrong, names = [n for n, line in enumerate(lines) if line.verdict == "wrong"], lines[at].mistakes
     if mistake == UNKNOWN:
         return [UNKNOWN, *["unknown flagged"] * (wrong == [at]), *["unknown named"] * bool(names)]
     caught = wrong == [at] and mistake in names and len(names) <= 2
-    outcome = ["caught", f"caught {mistake}"] if caught else [f"missed {mistake} {seed} {at}"]
     misnamed = ["misnamed"] * (bool(names) and mistake not in names)
-    return ["planted", f"planted {mistake}", *outcome, *misnamed]
+    return ["planted", f"planted {mistake}", *["caught", f"caught {mistake}"] * caught, *misnamed]
 
 
 if __name__ == "__main__":
-    found = survey(range(*map(int, sys.argv[1:])))
-    for key in sorted(found):
-        print(f"{key}: {found[key]}")
+    for key, count in sorted(survey(range(*map(int, sys.argv[1:]))).items()):
+        print(f"{key}: {count}")
