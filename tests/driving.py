@@ -6,7 +6,7 @@ from itertools import combinations
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication, QLabel
+from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication, QLabel, QMenu
 
 from tutor.diagram.shapes import Rect
 from tutor.i18n import set_language
@@ -20,7 +20,7 @@ def pump():
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     pump()
     while not condition():
@@ -46,6 +46,9 @@ def open_window(lesson="walkthrough", size=(1366, 768), language="en", theme="li
 def press(widget, keys, times=1):
     """Press a key such as "Right" or "Ctrl+Z" wherever the focus is."""
     combination = QKeySequence(keys)[0]
+    if not (widget.isActiveWindow() or QApplication.activePopupWidget()):  # a window manager's job
+        widget.activateWindow()
+        pump()
     for _ in range(times):
         QTest.keyClick(
             widget.window().focusWidget() or widget, combination.key(), combination.keyboardModifiers()
@@ -59,6 +62,7 @@ def click(widget, position=None):
 
 
 def find_button(parent, text):
+    pump()
     buttons = [b for b in parent.findChildren(QAbstractButton) if b.isVisible()]
     found = [b for b in buttons if b.text() == text] or [
         b for b in buttons if text in b.text() + b.accessibleName()
@@ -67,9 +71,49 @@ def find_button(parent, text):
     return found[0]
 
 
-def number_on(canvas, name):
+def drag(widget, start, distances):
+    """Drag sideways, and pause after each move."""
+    QTest.mousePress(widget, Qt.MouseButton.LeftButton, pos=start)
+    for distance in distances:
+        QTest.mouseMove(widget, start + QPoint(distance, 0))
+        pump()
+        yield distance
+    QTest.mouseRelease(widget, Qt.MouseButton.LeftButton, pos=start + QPoint(distances[-1], 0))
+    pump()
+
+
+def type_in(field, text):
+    """Type over what a field holds, and press Enter."""
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, text)
+    QTest.keyClick(field, Qt.Key.Key_Return)
+    pump()
+
+
+def choose(button, *texts):
+    """Open a button's menu, and click through the items that hold these texts."""
+    menu = button.menu()
+    menu.popup(button.mapToGlobal(QPoint()))
+    for text in texts:
+        pump()
+        item = next(action for action in menu.actions() if text in action.text())
+        if submenu := next((one for one in menu.findChildren(QMenu) if one.menuAction() is item), None):
+            menu.setActiveAction(item)
+            menu = submenu
+        else:
+            click(menu, menu.actionGeometry(item).center())
+
+
+def number_on(canvas, name, last=False):
     """Where a named value stands on a canvas."""
-    return canvas.area_of(next(one for one in canvas.numbers if str(one.ref.name) == name).rect).center()
+    pump()
+    return canvas.area_of([one for one in canvas.numbers if str(one.ref.name) == name][-last].rect).center()
+
+
+def shown_on(canvas):
+    pump()
+    return [str(label.word) for label in canvas.picture.labels]
 
 
 def picture_faults(picture):

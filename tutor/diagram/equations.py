@@ -26,13 +26,13 @@ def draw_equation(
         if size <= _SMALLEST or (bottom <= room.bottom and all(a.rect.right <= room.right for a in labels)):
             picture.add(*(one for one in labels if room.grown(2).holds(one.rect)))
             return min(bottom, room.bottom)
-        size = max(_SMALLEST, min(size - 1, round(size * 0.88)))
+        size = max(_SMALLEST, min(size - 1, round(size * 0.92)))
 
 
 def _set(
     picture: Picture, room: Rect, label: Word, rows: list[list[Word]], palette: Palette, size: float
 ) -> tuple[list[Label], float]:
-    leading = size * (1.62 if size > 16 else 1.45)
+    leading = size * (1.62 if size > 20 else 1.45)
     y = room.top + leading / 2
     labels = [picture.label(label, (room.left, y), size, palette.of(label.kind), True, align=0)]
     equals = labels[0].rect.right + size * 0.5

@@ -1,4 +1,4 @@
-"""Where a network's neurons and link labels go. It depends on the shape and the room alone, so nothing jumps."""
+"""Where neurons and link labels go. It depends on the shape and the room alone, so nothing jumps."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,9 +11,11 @@ from tutor.lesson.names import Name, Shape
 HEADING = 36
 PILL = 20
 PILL_WIDTH = 84
+LINK_WIDTH = 76
 SIDE = 64  # for the inputs and the targets
 _MOST_LABELLED_LINKS = 12
-_ALONG = (0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.19, 0.81, 0.13, 0.87)
+_MOST_TRIES = 120
+_ALONG = sorted((step / 25 for step in range(4, 22)), key=lambda along: abs(along - 0.5))
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Column:
 class Geometry:
     def __init__(self, shape: Shape, glyph: tuple[int, ...], width: float, height: float) -> None:
         self.shape, self.bounds = shape, Rect(0, 0, width, height)
-        margin = min(max(SIDE + 62, width * (0.3 if shape.last == 2 else 0.17)), width / 3)
+        margin = min(max(SIDE + 62, width * (0.3 if shape.last == 2 else 0.15)), width / 3)
         if shape.last > 3:
             margin = min(margin, SIDE + 58)
         self.pitch = (width - 2 * margin) / (shape.last - 1)
@@ -113,43 +115,57 @@ class Geometry:
     def free(self, rect: Rect, taken: Iterable[Rect]) -> bool:
         return self.bounds.holds(rect) and not any(map(rect.grown(1).meets, taken))
 
-    def find_spot(
-        self,
-        link: Name,
-        width: float,
-        rows: int,
-        taken: Sequence[Rect],
-        avoid: Sequence[tuple[Point, Point]] = (),
-    ) -> Point | None:
-        """A free place on a link, crossed by as few of the lines in `avoid` as can be."""
+    def _spots_on(self, link: Name) -> list[Point]:
         (x1, y1), (x2, y2) = self.ends(link)
-        spots = [(x1 + (x2 - x1) * along, y1 + (y2 - y1) * along) for along in _ALONG]
-        if avoid:
-            spots.sort(
-                key=lambda spot: sum(_crosses(line, label_room(spot, width * 0.7, 1)) for line in avoid)
-            )
+        return [(x1 + (x2 - x1) * along, y1 + (y2 - y1) * along) for along in _ALONG]
+
+    def find_spot(self, link: Name, width: float, rows: int, taken: Sequence[Rect]) -> Point | None:
+        spots = self._spots_on(link)
         return next((spot for spot in spots if self.free(label_room(spot, width, rows), taken)), None)
 
     def _reserve_labels(self, l: int) -> None:
         rows, columns = self.shape.tables[l - 1]
-        if rows * columns > _MOST_LABELLED_LINKS or "grid" in (
-            self.columns[l].detail,
-            self.columns[l + 1].detail,
-        ):
+        details = self.columns[l].detail, self.columns[l + 1].detail
+        if rows * columns > _MOST_LABELLED_LINKS or "grid" in details:
             return
         lines = {link: self.ends(link) for link in self.shape.links(l)}
+
+        def crossings(link: Name, room: Rect) -> int:
+            return sum(_crosses(line, room) for other, line in lines.items() if other != link)
+
+        # Where another link passes through the middle of a label, no one could tell whose it is.
+        spots = {
+            link: sorted(
+                (spot for spot in self._spots_on(link) if not crossings(link, Rect.around(*spot, 8, 20))),
+                key=lambda spot: crossings(link, label_room(spot, 50, 1)),
+            )
+            for link in lines
+        }
         for stacked in (2, 1):
-            taken, spots = list(self.taken), {}
-            for link in lines:
-                others = [line for other, line in lines.items() if other != link]
-                if (spot := self.find_spot(link, PILL_WIDTH, stacked, taken, others)) is None:
-                    break
-                spots[link] = spot
-                taken.append(label_room(spot, PILL_WIDTH, stacked))
-            else:
-                self.taken, self.spots = taken, self.spots | spots
+            rooms_on = {link: [label_room(s, LINK_WIDTH, stacked) for s in spots[link]] for link in lines}
+            options = {link: [r for r in rooms_on[link] if self.free(r, self.taken)] for link in lines}
+            if rooms := _apart(options, iter(range(_MOST_TRIES))):
+                self.taken += rooms.values()
+                self.spots |= {link: (room.x, room.top + PILL / 2) for link, room in rooms.items()}
                 self.two_rows |= {l} if stacked == 2 else set()
                 return
+
+
+def _apart(options: dict[Name, list[Rect]], tries: Iterator[int]) -> dict[Name, Rect] | None:
+    """One room for each link, with no two meeting. The link with the least choice goes first."""
+    if not options:
+        return {}
+    link = min(options, key=lambda link: len(options[link]))
+    for room, _try in zip(options[link], tries, strict=False):
+        near = room.grown(1)
+        left = {
+            other: [r for r in rooms if not near.meets(r)]
+            for other, rooms in options.items()
+            if other != link
+        }
+        if (others := _apart(left, tries)) is not None:
+            return {link: room} | others
+    return None
 
 
 def label_room(spot: Point, width: float, rows: int) -> Rect:

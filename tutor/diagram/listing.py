@@ -1,5 +1,6 @@
 """The algorithm's listing, with the current line, the jump being taken, Converge and the key."""
 
+import re
 from collections.abc import Collection
 
 from tutor.diagram.palette import Palette
@@ -10,6 +11,7 @@ from tutor.sheet.commentary import MEANINGS, converge_flag, jump, listing
 from tutor.sheet.notation import letter, number
 
 _KEY_ROW = 23
+_UNBROKEN = re.compile(r" (?=[=\d])|(?<==) ")
 
 
 def draw_listing(
@@ -24,7 +26,7 @@ def draw_listing(
     picture, lesson = Picture(width, height, measure), scene.sheet.lesson
     lab = lesson.training.algorithm == "converge"
     picture.add(picture.label(_("Algorithm").upper(), (16, 22), 11, palette.muted, True, align=0))
-    texts, size = listing(lesson), 13.0
+    texts, size = [_UNBROKEN.sub("\xa0", text) for text in listing(lesson)], 13.0
     while True:
         wrapped = [picture.wrap(text, width - 62, size, True) for text in texts]
         needed = sum(map(len, wrapped)) * size * 1.2

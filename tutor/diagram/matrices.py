@@ -13,7 +13,7 @@ from tutor.sheet.commentary import ACTIVATIONS
 from tutor.sheet.formula import Ref, evaluate
 from tutor.sheet.notation import Word, letter, number
 
-_CELL, _LINE, _GAP = 82, 28, 34
+_CELL, _LINE, _GAP = 104, 36, 42
 Cell = tuple[str, Ref | None]
 
 
@@ -40,7 +40,7 @@ def draw_matrices(scene: Scene, width: float, height: float, palette: Palette, m
         if isinstance(part, _Matrix):
             _draw_matrix(picture, area, part, scene, palette)
         else:
-            picture.add(picture.label(part, (area.x, area.y), 18, palette.ink, most=area.width))
+            picture.add(picture.label(part, (area.x, area.y), 21, palette.ink, most=area.width))
         x = area.right
     return picture
 
@@ -48,7 +48,7 @@ def draw_matrices(scene: Scene, width: float, height: float, palette: Palette, m
 def _draw_matrix(picture: Picture, area: Rect, matrix: _Matrix, scene: Scene, palette: Palette) -> None:
     body = Rect.around(area.x, area.y, area.width, len(matrix.rows) * _LINE + 6)
     colour = palette.of(matrix.title.kind)
-    picture.add(picture.label(matrix.title, (body.x, body.top - 18), 17, colour, True, most=body.width + 14))
+    picture.add(picture.label(matrix.title, (body.x, body.top - 20), 20, colour, True, most=body.width + 14))
     for x, inwards in ((body.left + 1, 6), (body.right - 1, -6)):
         bracket = [(x + inwards, body.top), (x, body.top), (x, body.bottom), (x + inwards, body.bottom)]
         picture.add(Stroke(bracket, palette.muted, 1.4))
@@ -64,7 +64,7 @@ def _draw_matrix(picture: Picture, area: Rect, matrix: _Matrix, scene: Scene, pa
             shade = palette.panel if focused else colour if text else palette.link
             picture.add(
                 picture.label(
-                    text or "·", at, 14, shade, focused or lit, most=pitch - 8, ref=ref if text else None
+                    text or "·", at, 17, shade, focused or lit, most=pitch - 8, ref=ref if text else None
                 )
             )
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tutor.diagram.geometry import PILL, PILL_WIDTH, SIDE, Column, Geometry, geometry, label_room
+from tutor.diagram.geometry import LINK_WIDTH, PILL, PILL_WIDTH, SIDE, Column, Geometry, geometry, label_room
 from tutor.diagram.palette import Palette, mix
 from tutor.diagram.scene import Scene
 from tutor.diagram.shapes import Box, Measure, Picture, Pixels, Point, Rect, Stroke
@@ -15,6 +15,7 @@ from tutor.sheet.notation import Word, letter, number
 
 _MOST_LINKS_DRAWN = 160
 _MOST_LIT = 40
+_MOST_DIGITS = 5
 
 
 def network_geometry(lesson: Lesson, width: float, height: float) -> Geometry:
@@ -37,6 +38,7 @@ class _Drawing:
 
         for l in range(1, self.shape.last):
             self._links(l)
+        self._halo()
         for link in self.lit_links:
             self._lit_link(link)
         for l, column in self.geometry.columns.items():
@@ -53,7 +55,8 @@ class _Drawing:
         room = min(self.geometry.pitch - 8, 2 * self.geometry.columns[1].x)
         title = _("Layer {number}").format(number=l)
         count = f" ×{len(column.real)}" if column.detail == "grid" else ""
-        for text in (f"{title} · {role}{count}", title, str(l)):
+        place = "" if l == 1 else f"{_('output') if l == self.shape.last else _('hidden')}, "
+        for text in (f"{title} · {place}{role}{count}", f"{title} · {role}{count}", title, str(l)):
             if self.picture.width_of(text, 12, True) <= room:
                 self.picture.add(self.picture.label(text, (column.x, 19), 12, self.palette.muted, True))
                 return
@@ -88,7 +91,8 @@ class _Drawing:
 
     def _layer(self, l: int, column: Column) -> None:
         if column.bias:
-            self._halo(column.bias, l, 1)
+            if any(name.at == (l, 1) for name in self.bright):
+                self.picture.add(Box(column.bias.grown(3), outline=self.palette.oj, width=2))
             self.picture.add(Box(column.bias, "#000000", self.palette.muted))
             if column.bias.height >= 16:
                 value = number(self.lesson.network.bias_input, self.lesson.display)
@@ -102,10 +106,9 @@ class _Drawing:
         for j in column.real:
             body = column.neuron(j)
             if column.detail == "line":
-                self._halo(body, l, j)
                 self._captioned(self._leading_value(l, j), body)
                 continue
-            focused = self._halo(body, l, j)
+            focused = self.focus is not None and self.focus.at == (l, j)
             outline = self.accent if focused else self.palette.muted
             self.picture.add(Box(body, self.palette.panel, outline, 2.6 if focused else 1.3))
             self.picture.add(
@@ -114,18 +117,20 @@ class _Drawing:
             size = min(15, 7 + body.height / 10)
             for kind, side in (("net", -1), ("oj", 1)):
                 at = (body.x, body.y + side * (size * 0.72 + 2))
-                self._value(Name(kind, (l, j)), at, size, body.width - (20 if body.height > 60 else 14))
+                name = Name(kind, (l, j))
+                self._value(name, at, size, body.width - (20 if body.height > 60 else 14))
+                if not self.scene.text(name):
+                    caption = letter(kind, self.lesson.display)
+                    self.picture.add(self.picture.label(caption, at, size - 3, self.palette.link))
             self._value(Name("sigm", (l, j)), (body.x, column.error_pill(j).y), 13, PILL_WIDTH, tinted=True)
 
-    def _halo(self, body: Rect, l: int, j: int) -> bool:
-        focused = self.focus is not None and self.focus.kind in NEURON_KINDS and self.focus.at == (l, j)
-        if focused:
-            self.picture.add(
-                Box(body.grown(min(9, body.height / 6)), mix(self.palette.panel, self.accent, 0.2))
-            )
-        elif self.shape.is_bias(l, j) and any(name.at == (l, j) for name in self.bright):
-            self.picture.add(Box(body.grown(3), outline=self.palette.oj, width=2))
-        return focused
+    def _halo(self) -> None:
+        if self.focus and self.focus.kind in NEURON_KINDS:
+            l, j = self.focus.at
+            if self.geometry.columns[l].detail != "grid" or self.shape.is_bias(l, j):
+                body = self.geometry.columns[l].neuron(j)
+                glow = mix(self.palette.panel, self.accent, 0.2)
+                self.picture.add(Box(body.grown(min(8, body.height / 6)), glow))
 
     def _style(self, name: Name, fill: str, outline: str) -> tuple[str, str, str]:
         """Text, fill and outline: the focus is solid, an operand is outlined, and the rest recede."""
@@ -145,12 +150,19 @@ class _Drawing:
         self, text: str, ref: Ref, at: Point, size: float, most: float, style: tuple[str, str, str]
     ) -> None:
         colour, fill, outline = style
+        text = self._brief(text, ref)
         bright = ref.name in self.bright
-        label = self.picture.label(text, at, size, colour, bright, most=most, ref=ref)
+        label = self.picture.label(text, at, size, colour, bright or ref.name.kind != "W", most=most, ref=ref)
         if fill:
-            rect = Rect.around(*at, max(label.rect.width + 10, 26), min(PILL, size + 6))
+            rect = Rect.around(*at, max(label.rect.width + 8, 36), min(PILL, size + 7))
             self.picture.add(Box(rect, fill, outline, 1.5 if bright else 1))
         self.picture.add(label)
+
+    def _brief(self, text: str, ref: Ref) -> str:
+        """The picture has room for a few digits. The formula and the worksheet show them all."""
+        if self.lesson.display.digits <= _MOST_DIGITS or text == "?" or ref.name in self.scene.texts:
+            return text
+        return number(self.sheet.operand(ref), self.lesson.display, _MOST_DIGITS)
 
     def _leading_value(self, l: int, j: int) -> Name:
         """The one value of a neuron that matters most at this step."""
@@ -165,7 +177,7 @@ class _Drawing:
         bright = name in self.bright
         self.picture.add(Box(body, fill, outline, 1.5 if bright else 1))
         if value := self.scene.text(name):
-            text = f"{letter(name.kind, self.lesson.display)}{caption} {value}"
+            text = f"{letter(name.kind, self.lesson.display)}{caption} {self._brief(value, Ref(name))}"
             size, most = min(12, body.height - 5), body.width - 10
             self.picture.add(
                 self.picture.label(text, (body.x, body.y), size, colour, bright, most=most, ref=Ref(name))
@@ -221,7 +233,9 @@ class _Drawing:
         weight, ref = ("?", Ref(link)) if self.scene.text(link) == "?" else self.scene.weight(link)
         if spot is None:
             width = (
-                min(PILL_WIDTH, self.picture.width_of(weight, 12, True) + 12) if not changes else PILL_WIDTH
+                min(LINK_WIDTH, max(36, self.picture.width_of(weight, 13.5, True) + 12))
+                if not changes
+                else LINK_WIDTH
             )
             stacked = bool(changes)
             if (spot := self.geometry.find_spot(link, width, 1 + stacked, self.taken)) is None:
@@ -229,10 +243,10 @@ class _Drawing:
             self.taken.append(label_room(spot, width, 1 + stacked))
         if stacked or not changes or self.scene.reached(link):
             style = self._style(link, self.palette.panel, self.palette.border)
-            self._pill(weight, ref, spot, 12, PILL_WIDTH - 10, style)
+            self._pill(weight, ref, spot, 13.5, LINK_WIDTH - 8, style)
         if changes and (stacked or not self.scene.reached(link)):
             self._value(
-                changes[0], (spot[0], spot[1] + stacked * (PILL + 1)), 12, PILL_WIDTH - 10, tinted=True
+                changes[0], (spot[0], spot[1] + stacked * (PILL + 1)), 13, LINK_WIDTH - 8, tinted=True
             )
 
     def _pattern(self) -> None:
@@ -267,11 +281,11 @@ class _Drawing:
                 body, word = column.neuron(j), Word(f"[{l},{j}]")
                 half = self.picture.width_of(word, 11) / 2 + 3
                 places = [
-                    (body.x, body.top - 9),
-                    (body.left - half, body.top + 4),
-                    (body.right + half, body.top + 4),
+                    (body.x, body.top - 15),
+                    (body.left - half, body.top + 2),
+                    (body.right + half, body.top + 2),
                 ]
-                for at in places[1:] if self.shape.is_bias(l, j) else places:
+                for at in places[self.shape.is_bias(l, j) or column.detail == "line" :]:
                     label = self.picture.label(word, at, 11, self.palette.muted)
                     if self.geometry.free(label.rect, self.taken):
                         self.taken.append(label.rect)

@@ -57,6 +57,6 @@ LIGHT = Palette(
 )  # fmt: skip
 DARK = Palette(
     page="#161a22", panel="#242a36", hover="#313948", border="#3c4555", link="#667185", muted="#a5aebe",
-    ink="#eef1f6", net="#6db6ff", oj="#5fe0b5", sigm="#ffa15e", DW="#e79cf5", wrong="#ff8f9a",
+    ink="#eef1f6", net="#5aaaff", oj="#5fe0b5", sigm="#ffa15e", DW="#f9c4ff", wrong="#ff8f9a",
 )  # fmt: skip
 PALETTES = {"light": LIGHT, "dark": DARK}

@@ -7,9 +7,7 @@ from functools import cached_property
 from tutor.lesson.names import Name
 from tutor.sheet.formula import Ref, refs
 from tutor.sheet.sheet import Sheet
-from tutor.sheet.working import Working, folded, value_text, working
-
-MOST_TERMS = 5
+from tutor.sheet.working import Working, value_text, working
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,7 @@ class Scene:
     texts: Mapping[Name, str] = field(default_factory=dict)
     targets: bool = True
     """False for an input that is only being tried, and so has none."""
+    most_terms: int = 5
 
     @cached_property
     def name(self) -> Name:
@@ -43,13 +42,12 @@ class Scene:
         """The values that come second. Of a long sum, those of the terms that the formula shows."""
         if self.lit is not None:
             return [Ref(name, name.kind == "W") for name in self.lit[1:]]
-        formula = self.sheet.formula(self.name) if self.hints else None
-        return refs(folded(formula, self.sheet.operand, MOST_TERMS)) if formula else []
+        return refs(self.worked.formula) if self.hints and self.worked else []
 
     @cached_property
     def worked(self) -> Working | None:
         """The current step's working, with long sums folded."""
-        return working(self.sheet, self.name, MOST_TERMS)
+        return working(self.sheet, self.name, self.most_terms)
 
     @cached_property
     def bright(self) -> list[Name]:

@@ -1,5 +1,6 @@
 """What a picture is made of. Sizes are in pixels at normal zoom."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -134,7 +135,7 @@ class Picture:
 
     def wrap(self, text: str, width: float, size: float, bold: bool = False) -> list[str]:
         lines: list[str] = []
-        for word in text.split():
+        for word in re.findall(r"(?:\S|\xa0)+", text):
             if lines and self.measure(f"{lines[-1]} {word}", size, bold) <= width:
                 lines[-1] += f" {word}"
             else:

@@ -50,7 +50,7 @@ def draw_timeline(
     for x in {
         round(place_of(e.presentation, total, area)) for e in run.lesson.edits if e.presentation <= total
     }:
-        marker = [(x, area.bottom - 3), (x - 5, area.bottom + 6), (x + 5, area.bottom + 6)]
+        marker: list[Point] = [(x, area.bottom - 3), (x - 5, area.bottom + 6), (x + 5, area.bottom + 6)]
         picture.add(Stroke(marker, "", fill=palette.DW))
     outcome = outcome_text(run.outcome, run.epochs)
     caption = _("error over the whole run · {outcome}").format(outcome=outcome)

@@ -12,11 +12,17 @@ from tutor.i18n import _
 from tutor.lesson.names import CHECK, NEXT, READ, Name
 from tutor.sheet.commentary import PHASES
 from tutor.sheet.formula import Ref
-from tutor.sheet.notation import Word, number, symbol
+from tutor.sheet.notation import Word, symbol
+from tutor.sheet.sheet import Sheet
+from tutor.sheet.working import value_text
 from tutor.sheet.tables import NO_LINK
 
 ROW = 26
 _SIZE = 13
+
+
+def _size_of(word: Word | str) -> float:
+    return _SIZE + 2 * (isinstance(word, Word) and bool(word.sub))  # so that indices stay readable
 
 
 class Rows:
@@ -74,12 +80,12 @@ class Worksheet(Rows):
             reached, alone = self.scene.reached(name), name in (READ, NEXT)
             colour = palette.of(name.kind) if reached else palette.muted
             word, value = self._words(name)
-            most = rect.width * (0.55 if value else 0.9)
-            at = (10 if alone else 22, rect.y)
-            picture.add(picture.label(word, at, _SIZE, colour, reached or alone, 0, most, Ref(name)))
+            at, most = (rect.left + (8 if alone else 20), rect.y), rect.width * (0.65 if value else 0.9)
+            named = picture.label(word, at, _size_of(word), colour, reached or alone, 0, most, Ref(name))
+            picture.add(named)
             if value:
-                at, focused = (rect.right - 8, rect.y), name == self.scene.focus
-                picture.add(picture.label(value, at, _SIZE, palette.ink, focused, 1, rect.width * 0.45 - 32))
+                at, most = (rect.right - 8, rect.y), rect.right - named.rect.right - 16
+                picture.add(picture.label(value, at, _SIZE, palette.ink, name == self.scene.focus, 1, most))
 
     def _words(self, name: Name) -> tuple[Word | str, str]:
         presentation = self.sheet.presentation
@@ -100,7 +106,8 @@ class WeightTable(Rows):
 
     def __init__(self, scene: Scene, pinned: Presentation | None = None) -> None:
         super().__init__(scene)
-        self._pinned, self._shape = pinned, self.sheet.lesson.shape
+        self._shape = self.sheet.lesson.shape
+        self._pinned = Sheet(pinned, self.sheet.lesson) if pinned else None
         sizes = (
             len(self._shape.neurons(l)) * len(self._shape.neurons(l + 1)) for l in range(1, self._shape.last)
         )
@@ -126,7 +133,8 @@ class WeightTable(Rows):
             self._highlight(picture, rect, Name("DW", link.at), palette)
             self._highlight(picture, rect, link, palette)
             colour = palette.ink if real else palette.muted
-            picture.add(picture.label(symbol(link, self.display), (8, rect.y), 12, colour, real, 0, 66))
+            word = symbol(link, self.display)
+            picture.add(picture.label(word, (8, rect.y), _size_of(word), colour, real, 0, 66))
             cells = self._cells(link) if real else [(NO_LINK, None)] * len(edges)
             for (text, ref), edge in zip(cells, edges, strict=True):
                 if text:
@@ -135,10 +143,10 @@ class WeightTable(Rows):
                     picture.add(picture.label(text, (edge, rect.y), 12.5, shade, new, 1, width - 6, ref))
 
     def _cells(self, link: Name) -> list[tuple[str, Ref | None]]:
-        before, _ref = Scene(self.sheet, 0).weight(link)
+        before = value_text(self.sheet, link, previous=True)
         cells: list[tuple[str, Ref | None]] = [(before, Ref(link, True)), (self.scene.text(link), Ref(link))]
         if self.scene.name == NEXT and not self.scene.reached(link):
             cells[1] = cells[0]
         if self._pinned:
-            cells.insert(0, (number(self._pinned.previous(link), self.display), None))
+            cells.insert(0, (value_text(self._pinned, link, previous=True), None))
         return cells

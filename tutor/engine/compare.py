@@ -34,19 +34,19 @@ def first_difference(
 
 
 def _agree(one: Run, other: Run, start: int, stop: int) -> bool:
-    """Whether both runs go on past `stop`, with the same errors and checks on the way and the same weights."""
+    """Whether both runs go on past `stop`, with the same errors, checks and weights."""
     if not (one.reach(stop + 1) and other.reach(stop + 1)):
         return False
     logs = [np.hstack([s.log[:, 1:] for s in run.record([E, WITHIN], start, stop)]) for run in (one, other)]
     tables = zip(one.machine_at(stop).weights, other.machine_at(stop).weights, strict=True)
-    return np.array_equal(*logs) and all(np.array_equal(*pair) for pair in tables)
+    return all(np.array_equal(mine, theirs) for mine, theirs in [logs, *tables])
 
 
 def _differing_step(mine: Presentation, theirs: Presentation) -> Name | None:
     patterns = [
         np.hstack([p.lesson.data.inputs[p.row], p.lesson.data.targets[p.row]]) for p in (mine, theirs)
     ]
-    if not np.array_equal(*patterns):
+    if not np.array_equal(patterns[0], patterns[1]):
         return READ
     for _start, block in mine.agenda.values():
         if block.kind == "E":

@@ -120,9 +120,7 @@ def _sentence(sheet: Sheet, name: Name) -> str:
         case ("sigm", (1, _j)):
             return _("Only an illustration: input {neuron} has no activation, and nothing uses its error.")
         case ("sigm", _at):
-            return _(
-                "Neuron {neuron} takes its share of the next layer’s errors, through the weights between them."
-            )
+            return _("Neuron {neuron} takes its share of the next layer’s errors, through its own weights.")
         case ("G", _at):
             return _("The batch adds up what each pattern asks of the link from {neuron} to {receiver}.")
         case ("DW", _at) if lesson.training.batch > 1:

@@ -34,7 +34,7 @@ class Ref:
 
 @dataclass(frozen=True, slots=True)
 class Op:
-    """`op` is + or * over any number of operands; -, /, ** or max over two; or neg, exp, log, tanh, abs, positive.
+    """`op` is + or * over any operands; -, /, ** or max over two; or neg, exp, log, tanh, abs, positive.
 
     `role` says what the part means: slope, miss (target − output), paths (the errors that come back),
     rate term or momentum term.

@@ -34,7 +34,7 @@ _WORDS = {
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """A name or a number, ready to print. `kind` picks its colour, and `ref` is the value that it stands for."""
+    """A name or a number, ready to print. `kind` picks its colour, and `ref` is what it stands for."""
 
     text: str
     sub: str = ""

@@ -39,7 +39,7 @@ def weights_from_cells(shape: Shape, text: str) -> dict[Name, float]:
     rows: list[tuple[int, tuple[int, int] | None, list[float]]] = []
     for line, content in enumerate(text.splitlines(), 1):
         content = _NEURON.sub(r"[\1,\2]", content).replace('"', "")
-        cells = [cell for cell in re.split(r"[\s;]+", content) if cell and cell not in _DASHES]
+        cells = [cell for cell in re.split(r",?[\s;]+", content) if cell and cell not in _DASHES]
         if not any(re.fullmatch(r"[-+−]?[.,]?\d.*", cell) for cell in cells):
             continue  # an empty row, a title or a header
         named = _NEURON.fullmatch(cells[0])
@@ -48,7 +48,7 @@ def weights_from_cells(shape: Shape, text: str) -> dict[Name, float]:
     senders = [sender for _line, sender, _values in rows if sender]
     if not rows or len(senders) < len(rows):
         senders = _senders_by_size(shape, [len(values) for _line, _sender, values in rows])
-    weights = {}
+    weights: dict[Name, float] = {}
     for (line, _sender, values), (l, i) in zip(rows, senders, strict=True):
         if not (1 <= l < shape.last and i in shape.neurons(l) and len(values) == shape.layers[l]):
             cause = _("these weights do not fit this {shape} network").format(shape=shape)

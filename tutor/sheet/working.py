@@ -6,6 +6,7 @@ The rule: type the numbers into a calculator, and you get the result shown, to o
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from tutor.i18n import _, ngettext
 from tutor.lesson.model import Display
@@ -43,6 +44,7 @@ class Working:
     result: Word
     python: str
     shown: str
+    formula: Formula
 
     @property
     def sides(self) -> list[Line]:
@@ -55,6 +57,7 @@ class Working:
         return " = ".join(map(text, [self.label, *self.sides]))
 
 
+@lru_cache(maxsize=4096)
 def _digits(value: float, digits: int) -> str:
     whole = significant(value, 12)
     is_short = (
@@ -110,6 +113,7 @@ def work_out(
         Word(dressed(result, display), kind=label.kind, numeric=True),
         text(arrange(formula, put_in(str)), python=True),
         result,
+        formula,
     )
 
 
@@ -149,9 +153,9 @@ def folded(formula: Formula, lookup: Lookup, most_terms: int) -> Formula:
     def fold(part: Formula) -> Formula | None:
         if not (isinstance(part, Op) and part.op == "+" and len(part.args) > most_terms + 1):
             return None
-        sizes = [abs(evaluate(term, lookup)) for term in part.args]
-        kept = sorted(sorted(range(len(sizes)), key=lambda at: -sizes[at])[:most_terms])
-        others = [term for at, term in enumerate(part.args) if at not in kept]
+        values = [evaluate(term, lookup, drop_noise=True) for term in part.args]
+        kept = sorted(sorted(range(len(values)), key=lambda at: -abs(values[at]))[:most_terms])
+        others = [Number(value) for at, value in enumerate(values) if at not in kept]
         rest = Given(Name("rest", (len(others),)), evaluate(total(others), lookup, drop_noise=True))
         return Op("+", (*(part.args[at] for at in kept), rest), part.role)
 

@@ -77,6 +77,7 @@ class Document(QObject):
         self.lesson, self.run = lesson, Run(lesson)
         self.sheet, self.step = Sheet(self.run.pending()), 0
         self.lit: tuple[Name, ...] | None = None
+        self._scene = Scene(self.sheet, 0)
         self.pinned: Run | None = None
         self.paused = False
         self._wanted: Position | None = None
@@ -209,7 +210,10 @@ class Document(QObject):
 
     @property
     def scene(self) -> Scene:
-        return Scene(self.sheet, self.step, lit=self.lit)
+        """One for all views, which share what it works out."""
+        if (self._scene.sheet, self._scene.step, self._scene.lit) != (self.sheet, self.step, self.lit):
+            self._scene = Scene(self.sheet, self.step, lit=self.lit)
+        return self._scene
 
     @property
     def at_end(self) -> bool:

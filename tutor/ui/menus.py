@@ -1,6 +1,7 @@
 """Menus that are filled as they open, so that they are never out of date."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtGui import QActionGroup
@@ -38,6 +39,6 @@ def add_choices(
 ) -> None:
     group = None
     for key, text in options.items():
-        add_item(menu, text, lambda key=key: chosen(key), key == current)  # type: ignore[misc]
+        add_item(menu, text, partial(chosen, key), key == current)
         group = group or QActionGroup(menu.actions()[-1])
         group.addAction(menu.actions()[-1])

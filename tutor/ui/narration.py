@@ -35,9 +35,8 @@ class NoteView(QScrollArea):
         self.setVisible(bool(text))
 
     def _fit(self) -> None:
-        self.setFixedHeight(
-            min(self.words.heightForWidth(self.width()), 5 * self.words.fontMetrics().height())
-        )
+        needed = max(0, self.words.heightForWidth(self.width()))
+        self.setFixedHeight(min(needed, 5 * self.words.fontMetrics().height()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -52,8 +52,6 @@ def paint(painter: QPainter, picture: Picture) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for shape in picture.shapes:
         match shape:
-            case Label():
-                _paint_label(painter, shape)
             case Stroke():
                 _paint_stroke(painter, shape)
             case Box(rect, fill, outline, width, radius):
@@ -67,6 +65,7 @@ def paint(painter: QPainter, picture: Picture) -> None:
                 # Enlarged here, since viewers of SVG and PDF would blur the pixels.
                 times = max(1, 256 // max(width, height))
                 painter.drawImage(qt_rect(rect), image.scaled(width * times, height * times).copy())
+    _paint_labels(painter, picture.labels)
 
 
 def _paint_stroke(painter: QPainter, stroke: Stroke) -> None:
@@ -89,17 +88,21 @@ def _paint_stroke(painter: QPainter, stroke: Stroke) -> None:
         painter.drawPolyline(points)
 
 
-def _paint_label(painter: QPainter, label: Label) -> None:
-    word, size, left = label.word, label.size, label.rect.left
-    baseline = label.rect.y + size * 0.36
-    runs = [(word.text, size, left, baseline)]
-    if word.sub or word.sup:
-        after = left + measure(word.text, size, label.bold)
-        runs += [(word.sub, size * INDEX_SIZE, after, baseline + size * 0.24)]
-        runs += [(word.sup, size * INDEX_SIZE, after, baseline - size * 0.45)]
-    painter.setPen(_pen(label.colour))
+def _paint_labels(painter: QPainter, labels: list[Label]) -> None:
+    """Calls into Qt are what a frame costs, so the pen and the font are set only as they change."""
+    colour, face, thread = "", (0, False), get_ident()
     painter.scale(1 / _FINE, 1 / _FINE)
-    for text, points, x, y in runs:
-        painter.setFont(_font(round(points * _FINE), label.bold, get_ident())[0])
-        painter.drawText(QPointF(x * _FINE, y * _FINE), text)
+    for rect, word, size, shade, bold, _ref in labels:
+        baseline = rect.y + size * 0.36
+        runs = [(word.text, size, rect.left, baseline)]
+        if word.sub or word.sup:
+            after = rect.left + measure(word.text, size, bold)
+            runs += [(word.sub, size * INDEX_SIZE, after, baseline + size * 0.24)]
+            runs += [(word.sup, size * INDEX_SIZE, after, baseline - size * 0.45)]
+        if shade != colour:
+            painter.setPen(_pen(colour := shade))
+        for text, points, x, y in runs:
+            if face != (face := (round(points * _FINE), bold)):
+                painter.setFont(_font(*face, thread)[0])
+            painter.drawText(QPointF(x * _FINE, y * _FINE), text)
     painter.scale(_FINE, _FINE)

@@ -1,4 +1,4 @@
-"""pyqtgraph plots with the tutor's look. pyqtgraph is slow to import, so import this only when a plot is shown."""
+"""pyqtgraph plots with the tutor's look. It is slow to import, so import this only when a plot is shown."""
 
 from html import escape
 from typing import Any

@@ -84,7 +84,7 @@ class SettingsDialog(Dialog):
             self._number(title, *_training(key))
         read, write = _training("shuffle")
         box = QCheckBox(_("Shuffle the patterns in each epoch"))
-        box.clicked.connect(partial(self._apply, box.text(), write))
+        box.clicked.connect(lambda checked: self._apply(box.text(), write, checked))
         self._refreshers.append(lambda lesson: box.setChecked(read(lesson)))
         self._form.addRow(box)
 

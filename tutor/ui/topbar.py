@@ -1,6 +1,7 @@
 """The top bar: the lesson's menu, the four screens, rate and momentum, and how things are shown."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QPoint, Qt
@@ -91,7 +92,7 @@ class TopBar(View):
         self._add(menu, "lessons", "open")
         recent = menu.addMenu(_("Recent files"))
         for path in preferences.recent_files():
-            add_item(recent, path.name, lambda path=path: files.open([path]))  # type: ignore[misc]
+            add_item(recent, path.name, partial(files.open, [path]))
         recent.setEnabled(not recent.isEmpty())
         if files.recovery.orphans():
             add_item(menu, _("Recover unsaved work"), files.recover)

@@ -35,6 +35,12 @@ _OWN_KEYS = {QAbstractButton: (Qt.Key.Key_Space,), QTabBar: _SIDEWAYS, QAbstract
 
 
 class Window(QMainWindow):
+    document: Document
+    files: Files
+    hits: HitFinder
+    top_bar: TopBar
+    transport: Transport
+
     def __init__(self, lesson: Lesson, path: Path | None = None, theme_name: str | None = None) -> None:
         super().__init__()
         dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -69,7 +75,7 @@ class Window(QMainWindow):
         self._stage = column()
         self.commands = make_actions(self, page)
         self.top_bar, self.banner = TopBar(self), Banner()
-        self.transport: Transport = Transport(self.document, self.commands)
+        self.transport = Transport(self.document, self.commands)
         self.document.told.connect(self.banner.tell)
         page.setLayout(column(self.top_bar, self.banner, (self._stage, 1), self.transport, spacing=0))
         self.setCentralWidget(page)
@@ -168,7 +174,7 @@ class Window(QMainWindow):
         (self.transport if self.screen_widget.has_play else self.screen_widget).toggle_play()
 
     def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
-        if isinstance(new, tuple(_OWN_KEYS)) and new.window() is self:
+        if new and isinstance(new, tuple(_OWN_KEYS)) and new.window() is self:
             new.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

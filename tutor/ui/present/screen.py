@@ -1,7 +1,7 @@
 """Presentation mode: the network, the formula and the current line, as large as the screen allows."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from tutor.diagram.listing import draw_current_line
@@ -30,7 +30,7 @@ class PresentScreen(Screen):
         self.asking.setCheckable(True)
         self.asking.setChecked(document.memo.get("asking", False))
         key = QAction(self)
-        key.setShortcuts(["A", "Ф"])  # the same key on a Cyrillic layout
+        key.setShortcuts(QKeySequence.listFromString("A; Ф"))  # the same key on a Cyrillic layout
         key.triggered.connect(self.asking.click)
         self.addAction(key)
         self._leave = button("×", lambda: document.screen_wanted.emit("step"), "quiet", _("Close"))
@@ -48,7 +48,7 @@ class PresentScreen(Screen):
         held = (
             self.asking.isChecked() and document.position != self._revealed and document.position[1] != READ
         )
-        return Scene(document.sheet, document.step, held_back=held)
+        return Scene(document.sheet, document.step, held_back=held, most_terms=3)
 
     def _draw_line(self, width: float, height: float) -> Picture:
         return draw_current_line(self.scene, width, height, theme.palette, measure)

@@ -1,6 +1,7 @@
 """The Debug tab: breakpoints, watches, and the comparison with a pinned run."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
@@ -35,12 +36,12 @@ class DebugTab(QScrollArea):
         )
         page = QWidget()
         page.setProperty("look", "plain")
-        sections = [
-            (_("Breakpoints"), self.new_breakpoint, self.breakpoints),
-            (_("Watches"), self.new_watch, self.watches),
-            (_("Compare"), self.comparison),
-        ]
-        parts = (column(label(title, "heading"), *widgets, spacing=6) for title, *widgets in sections)
+        sections: dict[str, list[QWidget]] = {
+            _("Breakpoints"): [self.new_breakpoint, self.breakpoints],
+            _("Watches"): [self.new_watch, self.watches],
+            _("Compare"): [self.comparison],
+        }
+        parts = (column(label(title, "heading"), *widgets, spacing=6) for title, widgets in sections.items())
         page.setLayout(column(*parts, STRETCH, margin=8, spacing=18))
         self.setWidget(page)
 
@@ -77,9 +78,7 @@ class Breakpoints(View):
             self._shown = texts
             empty(self._list)
             for text in texts:
-                remove = button(
-                    "×", lambda text=text: toggle_breakpoint(document, text), "small", _("Remove")
-                )  # type: ignore[misc]
+                remove = button("×", partial(toggle_breakpoint, document, text), "small", _("Remove"))
                 self._list.addLayout(row((label(f"● {text}", wrap=True), 1), remove))
 
 
@@ -90,7 +89,7 @@ class Comparison(View):
         self._compared: tuple[object, object] | None = None
         self._place: Position | None = None
         self._pin = button("", lambda: document.pin(not document.pinned), "small")
-        self._go = button(_("Go there"), lambda: self._place and document.go(*self._place), "small")
+        self._go = button(_("Go there"), self._go_there, "small")
         self.verdict = label(look="muted", wrap=True)
         self.setLayout(column(self.verdict, row(self._pin, self._go, STRETCH), spacing=6))
 
@@ -109,6 +108,10 @@ class Comparison(View):
         else:
             self.verdict.setText(_("Comparing…"))
             self._worker.start(lambda job: first_difference(run, pinned, job.going_on), self._found)
+
+    def _go_there(self) -> None:
+        if self._place:
+            self.document.go(*self._place)
 
     def _found(self, place: Position | None) -> None:
         self._place = place

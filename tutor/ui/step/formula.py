@@ -65,7 +65,7 @@ class FormulaPanel(View):
                 spacing=5,
             )
         )
-        below = column(self.note, self._bar, spacing=4)
+        below = row((self.note, 1), self._bar)
         below.setContentsMargins(px(12), 0, px(12), px(8))
         self.setLayout(column((self.card, 1), below, spacing=0))
 
@@ -110,7 +110,7 @@ class FormulaPanel(View):
         document = self.document
         if document.ready:
             found = origin(document.run, self.trail[-1].sheet if self.trail else document.sheet, ref)
-            if not self.trail or (found.name, found.sheet) != (self.trail[-1].name, self.trail[-1].sheet):
+            if [found] != self.trail[-1:]:
                 self.trail.append(found)
             self._trail_from = document.sheet, document.step
             self._light()
@@ -130,7 +130,7 @@ class FormulaPanel(View):
         if last and self._is_here(last) and not last.sentence:
             self.document.light(Scene(last.sheet, last.sheet.find(last.name) or 0).bright)
         else:
-            self.document.light(last and [last.name] * (last.name.kind == "W"))
+            self.document.light([last.name] * (last.name.kind == "W") if last else None)
 
     def _go_there(self) -> None:
         last = self.trail[-1]

@@ -20,8 +20,17 @@ class Listing(Canvas):
         super().__init__()
         self.document = document
         self.rows: list[Rect] = []
+        self._shows: object = None
         self.setAccessibleName(_("Algorithm"))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the Debug tab takes “line 7” from the keyboard
+
+    def refresh(self) -> None:
+        """Most steps leave it as it is."""
+        sheet, step = self.document.sheet, self.document.step
+        shows = sheet, sheet.agenda.block(step).line, sheet.agenda.block(step).kind
+        if shows != self._shows:
+            self._shows = shows
+            self.redraw()
 
     def draw(self, width: float, height: float) -> Picture:
         marked = [line for line in range(1, 13) if f"line {line}" in self.document.lesson.debug.breakpoints]

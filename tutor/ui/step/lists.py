@@ -40,6 +40,7 @@ class RowsView(Canvas):
             page = max(1, int(self.height() / self.scale // ROW) - self.rows.header)
             self.bar.setRange(0, max(0, self.rows.count - page))
             self.bar.setPageStep(page)
+            self.bar.setEnabled(self.rows.count > page)
             if follow and (current := self.rows.current) is not None:
                 ahead = min(3, page // 3)
                 self.bar.setValue(max(min(self.bar.value(), current - ahead), current + ahead + 1 - page))

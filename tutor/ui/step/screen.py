@@ -83,7 +83,7 @@ class StepScreen(Screen):
     def refresh(self) -> None:
         if self.gradient and self._gradient_of != self.document.lesson.shape:
             self._close_gradient()
-        self.listing.redraw()
+        self.listing.refresh()
         self.graph.show_scene(self.document.scene)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
