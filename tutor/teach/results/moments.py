@@ -24,12 +24,14 @@ def machine_at_step(presentation: Presentation, step: int) -> Machine:
     corrected = [
         (at, block) for at, block in presentation.agenda.values() if block.kind == "W" and at <= step
     ]
-    machine = presentation.before.copy() if corrected else presentation.before
+    if not corrected:
+        return presentation.before
+    machine = presentation.before.copy()
+    every_address = np.arange(len(machine.memory), dtype=np.float64)
     for start, block in corrected:
-        old, new = (
-            m.weights[block.layer - 1][block.senders.start - 1 :] for m in (machine, presentation.after)
-        )
-        old.flat[: step - start + 1] = new.flat[: step - start + 1]
+        table = machine.layout.view(every_address, "W", block.layer)[block.senders.start - 1 :]
+        addresses = table.ravel()[: step - start + 1].astype(np.int64)
+        machine.memory[addresses] = presentation.after.memory[addresses]
     return machine
 
 
