@@ -31,6 +31,11 @@ def _(message: str) -> str:
     return _catalogue.gettext(message) if message else ""
 
 
+def pgettext(context: str, message: str) -> str:
+    """For an English word with two meanings, such as a button's “Check” and a heading's."""
+    return _catalogue.pgettext(context, message)
+
+
 def ngettext(singular: str, plural: str, count: int) -> str:
     return _catalogue.ngettext(singular, plural, count)
 
@@ -42,4 +47,4 @@ def N_(message: str) -> str:
 
 def lesson_text(text: str) -> str:
     """A built-in lesson's words in the current language. Anybody else's come back as written."""
-    return _catalogue.pgettext("lesson", text)
+    return pgettext("lesson", text)

@@ -49,6 +49,7 @@ main([])
 
 
 def launch(script, **settings):
+    settings["PYTHONDONTWRITEBYTECODE"] = ""  # as on users' machines
     start = time.time()
     printed = subprocess.check_output(
         [sys.executable, "-c", script], env=child_env() | settings, stderr=subprocess.DEVNULL

@@ -113,10 +113,16 @@ def test_a_miss_near_the_tolerance_shows_which_side_it_is_on():
     ("display", "line"),
     [
         ({}, "DW[2,2,1] = η · sigm[3,1] · oj[2,2] = 0.25 · 0.007358 · 0.6622 = 0.001218"),
-        ({"notation": "textbook", "decimal_comma": True}, "Δw[2,2,1] = η · δ[3,1] · o[2,2] = 0,25 · 0,007358 · 0,6622 = 0,001218"),
-        ({"notation": "matrix", "error_sign": "output-target"}, "Δw[2,2,1] = −η · δ[3,1] · a[2,2] = −0.25 · (−0.007358) · 0.6622 = 0.001218"),
+        (
+            {"notation": "textbook", "decimal_comma": True},
+            "Δw[2,2,1] = η · δ[3,1] · o[2,2] = 0,25 · 0,007358 · 0,6622 = 0,001218",
+        ),
+        (
+            {"notation": "matrix", "error_sign": "output-target"},
+            "Δw[2,2,1] = −η · δ[3,1] · a[2,2] = −0.25 · (−0.007358) · 0.6622 = 0.001218",
+        ),
     ],
-)  # fmt: skip
+)
 def test_notations(display, line):
     sheet = sheet_at(Run(api.load("walkthrough").changed(display=display)), 1)
     assert str(working(sheet, parse_name("DW[2,2,1]"))) == line

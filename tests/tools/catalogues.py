@@ -17,11 +17,11 @@ HEADER = "# Backprop Tutor's text. The translations are model-made."
 
 def template():
     found = Catalog()
-    keywords = {"_": None, "N_": None, "ngettext": (1, 2)}
-    for file, _line, message, _comments, _context in extract.extract_from_dir(
+    keywords = {"_": None, "N_": None, "ngettext": (1, 2), "pgettext": ((1, "c"), 2)}
+    for file, _line, message, _comments, context in extract.extract_from_dir(
         ROOT / "tutor", keywords=keywords
     ):
-        found.add(message, locations=[(Path(file).as_posix(), None)])
+        found.add(message, locations=[(Path(file).as_posix(), None)], context=context)
     for path in sorted((ROOT / "assets" / "lessons").glob("*/*.toml")):
         lesson = tomllib.loads(path.read_text(encoding="utf-8"))
         texts = [lesson.get(key) for key in ("title", "about", "credit")]

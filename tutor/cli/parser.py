@@ -4,7 +4,23 @@ import argparse
 import difflib
 from pathlib import Path
 
-from tutor.i18n import LANGUAGES, _, set_language, system_language
+from tutor.i18n import LANGUAGES, N_, _, set_language, system_language
+
+# argparse's own words, listed for the catalogues.
+ARGPARSE_TEXT = (
+    N_("usage: "),
+    N_("options"),
+    N_("positional arguments"),
+    N_("show this help message and exit"),
+    N_("%(prog)s: error: %(message)s\n"),
+    N_("argument %(argument_name)s: %(message)s"),
+    N_("the following arguments are required: %s"),
+    N_("unrecognized arguments: %s"),
+    N_("expected one argument"),
+    N_("invalid choice: %(value)r (choose from %(choices)s)"),
+    N_("ambiguous option: %(option)s could match %(matches)s"),
+)
+vars(argparse)["_"] = _  # it has no other way to take a catalogue that is not the process's own
 
 
 def _count(text: str) -> int:

@@ -14,8 +14,8 @@ from tutor.sheet.commentary import PHASES
 from tutor.sheet.formula import Ref
 from tutor.sheet.notation import Word, symbol
 from tutor.sheet.sheet import Sheet
-from tutor.sheet.working import value_text
 from tutor.sheet.tables import NO_LINK
+from tutor.sheet.working import value_text
 
 ROW = 26
 _SIZE = 13

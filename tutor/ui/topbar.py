@@ -24,6 +24,8 @@ SCREENS = ("step", "train", "experiment", "practise")
 
 
 class TopBar(View):
+    export: QPushButton
+
     def __init__(self, window: "Window") -> None:
         super().__init__(window.document, ("lesson_changed", "saved_changed"))
         self._window, self._commands = window, window.commands
