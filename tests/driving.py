@@ -125,7 +125,8 @@ def picture_faults(picture):
 
 def layout_faults(top):
     """Visible text that is clipped or overlaps other text."""
-    pump()
+    for _ in range(4):  # nested layouts settle one level at a time
+        pump()
     faults = [
         fault for one in top.findChildren(Canvas) if one.isVisible() for fault in picture_faults(one.picture)
     ]

@@ -39,11 +39,8 @@ def test_placeholders_are_kept(code):
 @each_language
 def test_a_lessons_claims_keep_their_numbers_and_names(code):
     def facts(text):
-        return Counter(
-            re.findall(
-                r"[A-Za-z]*\[[\d,]+\]|\d+(?:\.\d+)?", re.sub(r"(?<=\d)[,\xa0 ](?=\d{3}\b(?![],]))", "", text)
-            )
-        )
+        ungrouped = re.sub(r"(?<=\d)[,\xa0 ](?=\d{3}\b(?![],]))", "", text)
+        return Counter(re.findall(r"[A-Za-z]*\[[\d,]+\]|\d+(?:\.\d+)?", ungrouped))
 
     assert [
         t for english, t, context in pairs(code) if context == "lesson" and facts(english) - facts(t)

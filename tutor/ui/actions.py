@@ -97,16 +97,17 @@ class ShortcutSheet(Dialog):
 
         grid = QGridLayout()
         grid.setHorizontalSpacing(px(16))
+        grid.setVerticalSpacing(px(4))
+        grid.setRowMinimumHeight(len(LESSON) + 1, px(10))
         groups = [
             (0, 0, _("Moving"), keys(MOVING)),
-            (0, len(MOVING) + 1, _("Numbers"), _IN_PLACE),
+            (0, len(LESSON) + 2, _("View"), keys(VIEW)),
             (2, 0, _("Lesson"), keys(LESSON)),
-            (4, 0, _("View"), keys(VIEW)),
+            (2, len(LESSON) + 2, _("Numbers"), _IN_PLACE),
         ]
         for across, top, title, table in groups:
             grid.addWidget(label(title, "heading"), top, across, 1, 2)
             for down, (key, text) in enumerate(table.items(), top + 1):
                 grid.addWidget(label(key, "muted"), down, across)
-                grid.addWidget(label(_(text).rstrip("…"), wrap=True), down, across + 1)
-            grid.setColumnMinimumWidth(across + 1, px(190))
+                grid.addWidget(label(_(text).rstrip("…")), down, across + 1)
         self.setLayout(column(grid, row(STRETCH, button(_("Close"), self.accept, "primary")), margin=20))
