@@ -127,7 +127,8 @@ def interfaces(folder):
         yield Figure(f"`{verb} xor`", min(command(verb, "xor") for _ in range(3)), "s")
     api.save(large, path := Path(folder) / "large.toml")
     yield Figure("`train --json`: 10,000 presentations of 784-64-10", command("train", path, "--json"), "s")
-    yield Figure("`trace --json`: the 100,000 steps of 784-64-10", command("trace", path, "--json"), "s")
+    api.save(lesson_of("784-16-10", 100), path)
+    yield Figure("`trace --json`: the 27,000 steps of 784-16-10", command("trace", path, "--json"), "s")
 
 
 def measure() -> Iterator[Figure]:

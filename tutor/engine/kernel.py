@@ -9,22 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tutor.engine import layout
+from tutor.engine import lanes, layout
 from tutor.engine.compiler import FOUR, Integers, compiled, in_strips, inlined
 from tutor.engine.elementary import exp, log, sigmoid, tanh
-from tutor.engine.lanes import (
-    Cells,
-    Lanes,
-    Strip,
-    all_within,
-    first,
-    if_below,
-    load,
-    load_column,
-    onward,
-    store,
-    zeros,
-)  # fmt: skip
+from tutor.engine.lanes import Cells, Lanes, Strip, if_below, load, onward, store, zeros
 from tutor.engine.layout import Settings
 from tutor.lesson.fields import Floats
 
@@ -94,17 +82,30 @@ def read(table: Floats, pattern: int, into: Cells) -> None:
         into[i] = row[i]
 
 
+@inlined
+def nets(strip: Strip, before: Layer, j: int, k: int) -> tuple[Lanes, Lanes]:
+    """Σ oj · W for the strips at j and k. Additions wait on each other, so two take as long as one."""
+    at_j = at_k = zeros(strip)
+    for i in range(before.bias + before.real):
+        at_j = at_j + before.oj[i] * load(before.W, link(before, i, j, len(strip)), strip)
+        at_k = at_k + before.oj[i] * load(before.W, link(before, i, k, len(strip)), strip)
+    return at_j, at_k
+
+
 @in_strips
 def forward(strip: Strip, layer: Layer, before: Layer) -> bool:
-    """net = Σ oj · W, and oj = f(net). False on an overflow."""
-    finite = True
-    for j in range(0, layer.width, len(strip)):
-        net = zeros(strip)
-        for i in range(before.bias + before.real):
-            net += before.oj[i] * load(before.W, link(before, i, j, len(strip)), strip)
+    """Each net, and oj = f(net). False on an overflow."""
+    finite, step, next_net = True, len(strip), zeros(strip)
+    for j in range(0, layer.width, step):
+        if j % (2 * step):
+            net = next_net
+        elif j + step < layer.width:
+            net, next_net = nets(strip, before, j, j + step)
+        else:
+            net = nets(strip, before, j, j)[0]
         store(layer.net, layer.bias + j, net)
         store(layer.oj, layer.bias + j, activate(layer.activation, net))
-        finite &= all_within(net, math.inf)
+        finite &= lanes.all_within(net, math.inf)
     return finite
 
 
@@ -143,7 +144,7 @@ def output_errors(output: Layer, targets: Cells, loss: int) -> None:
     """sigm = (target − oj) · slope. Idle neurons get 0, so their links never change."""
     for j in range(0, output.width, 4):
         oj = load(output.oj, j, FOUR)
-        sigm = first(output.real - j, load(targets, j, FOUR) - oj)
+        sigm = lanes.first(output.real - j, load(targets, j, FOUR) - oj)
         if loss != layout.CROSS_ENTROPY:
             sigm = sigm * slope(output.activation, oj)
         store(output.sigm, j, 2 * sigm if loss == layout.SQUARED else sigm)
@@ -157,11 +158,11 @@ def backward(strip: Strip, layer: Layer, after: Layer) -> bool:
         paths = zeros(strip)
         for k in range(after.real):
             lane = k % layout.WIDE
-            weights = load_column(layer.W, link(layer, j, k - lane, step) + lane, step, strip)
+            weights = lanes.load_column(layer.W, link(layer, j, k - lane, step) + lane, step, strip)
             paths += after.sigm[after.bias + k] * weights
         sigm = slope(layer.activation, load(layer.oj, j, strip)) * paths
         store(layer.sigm, j, sigm)
-        finite &= all_within(sigm, math.inf)
+        finite &= lanes.all_within(sigm, math.inf)
     return finite
 
 

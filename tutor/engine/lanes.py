@@ -38,13 +38,16 @@ register_model(_LanesType)(
 
 def _lanes(*operands: Any) -> Any:
     """Lanes as wide as the lanes or the strip among the operands."""
-    wide = (kind for kind in operands if isinstance(kind, _LanesType | types.BaseTuple))
-    return next((_LanesType(len(k) if isinstance(k, types.BaseTuple) else k.count) for k in wide), None)
+    wide = next(kind for kind in operands if isinstance(kind, _LanesType | types.BaseTuple))
+    return wide if isinstance(wide, _LanesType) else _LanesType(len(wide))
 
 
 def _compiles_to(result: Callable[..., Any], emit: Callable[..., Any]) -> Callable[[Function], Function]:
+    """`result` gives the type from the operands' types, and `emit` the instructions from their values."""
+
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        # Most of the kernel's loops turn a few times. Unrolled, they take longer to compile and to run.
+        # Most of the kernel's loops turn a few times. Unrolled, they take longer to compile and to run,
+        # so a function that uses any operation of this file is optimised for size.
         builder.function.attributes.add("optsize")
         return emit(builder, *values)
 

@@ -15,7 +15,7 @@ from tutor.lesson.model import Lesson
 
 CHECKPOINT_BYTES = 128_000_000
 MOST_CHECKPOINTS = 1024
-_WEIGHT_UPDATES_A_STRIDE = 4_000_000  # a millisecond or two
+_WEIGHT_UPDATES_A_STRIDE = 8_000_000  # two or three milliseconds
 _MOST_STRIDES_AT_ONCE = 8
 _CHEAP_SPACING = 1000  # presentations: keeping a checkpoint costs as much as a few dozen
 _NEARBY = 16  # presentations between the places that a seek remembers, so that Back is quick
