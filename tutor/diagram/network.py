@@ -285,7 +285,9 @@ class _Drawing:
                     (body.left - half, body.top + 2),
                     (body.right + half, body.top + 2),
                 ]
-                for at in places[self.shape.is_bias(l, j) or column.detail == "line" :]:
+                # Just under the bias neuron, it would seem to be that one's.
+                crowded = column.bias is not None and body.top - column.bias.bottom < 36
+                for at in places[crowded or column.detail == "line" :]:
                     label = self.picture.label(word, at, 11, self.palette.muted)
                     if self.geometry.free(label.rect, self.taken):
                         self.taken.append(label.rect)

@@ -4,10 +4,12 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from tutor.i18n import LANGUAGES, language, set_language
 from tutor.lesson.file import built_in, load
+from tutor.resources import ASSETS
 from tutor.ui import preferences
 
 
@@ -19,6 +21,7 @@ def application() -> QApplication:
     sys.setswitchinterval(0.0005)
     made = QApplication(sys.argv[:1])
     made.setApplicationName("Backprop Tutor")
+    made.setWindowIcon(QIcon(str(ASSETS / "icons" / "tutor.svg")))
     return made
 
 

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPalette
 from PySide6.QtWidgets import QApplication
 
 from tutor.diagram.palette import LIGHT, PALETTES, Palette, mix
+from tutor.resources import ASSETS
 
 FAMILIES = ["Inter", "Segoe UI", ".AppleSystemUIFont", "Noto Sans", "DejaVu Sans"]
 ZOOMS = (0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
@@ -56,6 +57,7 @@ def apply(name: str, new_zoom: float = 1.0) -> None:
 
 
 def _style_sheet(p: Palette) -> str:
+    arrow = (ASSETS / "icons" / "down.svg").as_posix()
     return f"""
     QDialog {{ background: {p.panel}; }}
     QFrame[look=card] {{ background: {p.panel}; border: 1px solid {p.border}; border-radius: 10px; }}
@@ -93,7 +95,11 @@ def _style_sheet(p: Palette) -> str:
     QPushButton::menu-indicator {{ width: 0; }}
     QLineEdit, QPlainTextEdit {{ background: {p.panel}; border: 1px solid {p.border}; border-radius: 6px;
         padding: {px(4)}px {px(6)}px; }}
-    QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {p.net}; }}
+    QComboBox {{ background: {p.panel}; border: 1px solid {p.border}; border-radius: 6px;
+        padding: {px(4)}px {px(8)}px; }}
+    QComboBox::drop-down {{ border: none; width: {px(20)}px; }}
+    QComboBox::down-arrow {{ image: url("{arrow}"); width: {px(10)}px; height: {px(10)}px; }}
+    QLineEdit:focus, QPlainTextEdit:focus, QComboBox:focus {{ border-color: {p.net}; }}
     QTableView, QListView, QTextBrowser {{ background: {p.panel}; border: none; gridline-color: {p.border};
         selection-background-color: {p.tint(p.net)}; selection-color: {p.ink}; }}
     QScrollArea, QScrollArea > QWidget > QWidget[look=plain] {{ background: transparent; border: none; }}

@@ -61,7 +61,7 @@ class Watch(QWidget):
         self.plot = Plot(_("presentation"), title)
         self.plot.setFixedHeight(theme.px(140))
         self.plot.clicked.connect(self._go)
-        self.curve = self.plot.plot(pen=pen(theme.palette.of(self._name.kind), 1))
+        self.curve = self.plot.plot(pen=pen(theme.palette.of(self._name.kind), 1), antialias=True)
         self._cursor = self.plot.addLine(x=1, pen=pen(theme.palette.muted, 1, dashed=True))
         remove = button("×", lambda: toggle_watch(document, text), "small", _("Remove"))
         self.setLayout(column(row(label(title), self.value, STRETCH, remove), self.plot, spacing=0))
