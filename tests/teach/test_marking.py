@@ -31,6 +31,7 @@ def verdicts(text, lesson=WALKTHROUGH, presentation=1):
         ("oj[2,2] = 0.663", "right"),
         ("oj[2,2] = 0.664", "wrong"),
         ("oj[2,2] = 0.66217458", "right"),
+        ("sigm[3,1] = 0.007358413610093012", "right"),
         ("oj[2,2] = 0.66217999", "wrong"),
         ("oj[2,2] = 1/(1+exp(-0,673))", "right"),
         ("oj[2,2] = 2/3", "wrong"),

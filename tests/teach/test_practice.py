@@ -6,6 +6,7 @@ from tutor.lesson.editing import with_layers
 from tutor.lesson.file import load
 from tutor.sheet.formula import Ref, evaluate
 from tutor.sheet.working import shown, working
+from tutor.teach.marking.explain import explain
 from tutor.teach.practice import Round
 
 
@@ -65,3 +66,15 @@ def test_a_long_sum_s_folded_hint_counts():
     current = Round(Run(lesson), lesson, 2, "net")
     while not current.over:
         assert current.answer(working(current.sheet, current.name, 5).python).verdict in ("right", "carried")
+
+
+def test_a_value_that_overflows_is_not_asked_for():
+    lesson = with_layers(load("xor"), [2, 2, 1], ["linear", "linear"]).changed(training={"rate": 50})
+    run = Run(lesson).finish()
+    current = Round(run, lesson, run.done)
+    assert run.outcome == "diverged"
+    while not current.over:
+        assert "overflow" not in shown(current.sheet, current.name)
+        assert explain(current.answer("1.234")).title
+        current.hint()
+        current.go_on() if current.settled else current.finish()

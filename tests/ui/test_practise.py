@@ -44,7 +44,7 @@ def everything_on(w):
     for widget in filter(QWidget.isVisible, w.findChildren(QWidget)):
         texts += [widget.toolTip(), widget.accessibleName(), widget.accessibleDescription()]
         texts += [widget.property("text") or "", widget.property("placeholderText") or ""]
-        texts += shown_on(widget) if isinstance(widget, Canvas) else []
+        texts += [str(one.word) for one in widget.picture.labels] if isinstance(widget, Canvas) else []
         if isinstance(widget, QTableView):
             texts += map(" ".join, cells(widget) + cells(widget, Qt.ItemDataRole.ToolTipRole))
     return "\n".join(texts)

@@ -18,6 +18,7 @@ _SIGNS = str.maketrans(
     dict.fromkeys("·×⋅∙∗•", "*")
     | dict.fromkeys("−–—‑‒", "-")
     | dict.fromkeys("\u00a0\u2009\u202f", " ")
+    | {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}  # full-width forms
     | {"÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "½": "(1/2)"}
 )
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁽⁾", "0123456789-()")

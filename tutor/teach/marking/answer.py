@@ -13,7 +13,7 @@ from tutor.sheet.digits import last_unit, significant, unit_at
 
 KEPT_DIGITS = 3
 EQUALS = "=≈~≃≅"
-_SLACK = 1e-6  # of a unit, for the error of binary fractions
+_SLACK = 1e-9  # of a unit, for the error of binary fractions
 _DIGITS = r"(?:\d{1,40}(?:[.,]\d{1,60})?|[.,]\d{1,60})"
 _TIMES_TEN_TO = r"(?:[eEеЕ]| ?[*xх] ?10 ?(?:\^|\*\*) ?[({]?)"
 NUMBER = rf"(?P<digits>[-+]? ?{_DIGITS})(?:{_TIMES_TEN_TO}(?P<power>[-+]?\d{{1,3}})[)}}]?)?"
@@ -43,20 +43,26 @@ class Answer:
     def text(self) -> str:
         return self.digits or significant(self.value, min(12, max(1, self.length)))
 
+    @property
+    def _slack(self) -> float:
+        return _SLACK + 2e-15 * abs(self.value) / self.unit
+
     def agrees(self, value: float) -> bool:
         """Within a unit of the last digit. A short number is not given the whole unit: 0.5 is not 0.6."""
-        slack = _SLACK if self.length >= KEPT_DIGITS else -_SLACK
-        return abs(self.value - value) <= self.unit * (1 + slack) + 1e-15 * abs(self.value)
+        slack = self._slack if self.length >= KEPT_DIGITS else -self._slack
+        return abs(self.value - value) <= self.unit * (1 + slack)
 
     def is_rounded(self, value: float) -> bool:
         """Whether rounding or truncating `value` gives these very digits."""
         beyond = (value - self.value) * math.copysign(1, self.value or value) / self.unit
-        return -0.5 - _SLACK <= beyond < 1 - _SLACK
+        return -0.5 - self._slack <= beyond < 1 - min(0.25, self._slack)
 
     def within_rounding(self, value: float) -> float:
         """The number nearest to `value` that rounding or truncating turns into these digits."""
         outwards = math.copysign(self.unit, self.value or value)
-        low, high = sorted((self.value - outwards / 2, self.value + outwards * (1 - 2 * _SLACK)))
+        low, high = sorted(
+            (self.value - outwards / 2, self.value + outwards * (1 - min(0.5, 2 * self._slack)))
+        )
         return min(max(value, low), high)
 
     def keeps_digits_of(self, value: float) -> bool:

@@ -1,7 +1,6 @@
 """The verdict on one value, given what its writer has written before."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain
@@ -27,10 +26,9 @@ _MISCOPIED = N_("The presentation does not start with this value.")
 _NO_STEP = N_("This presentation does not work out that value.")
 _MOST_NAMES = 2
 _LONG_SUM = 32
+_MOST_DIGITS = 12
 _FARTHEST_BY_ROUNDING = 100  # units of the last digit
-_CHANCE = (
-    0.25  # that a number picked at random would fit one of a mistake's forms; above it, a fit says nothing
-)
+_MOST_FORMS_NEARBY, _MOST_FORMS_ROUNDED = 7, 4
 
 
 class Fit(NamedTuple):
@@ -151,6 +149,10 @@ class Marker:
 
     def _at_fair_precision(self, name: Name, answer: Answer) -> Answer:
         """Arithmetic, and digits beyond those of the operands on screen, are held to the screen's digits."""
+        if answer.digits and answer.length > _MOST_DIGITS:  # another program's sums differ in the last few
+            answer = replace(
+                answer, unit=max(unit_at(answer.value, _MOST_DIGITS), min(1e-14, answer.unit * 1e4))
+            )
         if (answer.digits and not self.own.on_screen) or not answer.value:
             return answer
         display = self.sheet.lesson.display
@@ -178,30 +180,42 @@ class Marker:
 
     def _fits(self, case: Case, answer: Answer) -> tuple[Fit, ...]:
         """The likeliest mistakes: usual forms that give the very digits, rarer ones, then near misses."""
-        ways: list[Lookup] = [cache(self.own.paper), cache(self.own.memory)]
-        usual = list(rewritten(case, rarer=False))
-        exact: list[Fit] = []
-        near: list[Fit] = []
+        paper, memory = cache(self.own.paper), cache(self.own.memory)
+        reach = _FARTHEST_BY_ROUNDING * answer.unit
+        exact: dict[str, Fit] = {}
+        near: dict[str, Fit] = {}
+        within_reach: list[tuple[str, list[Formula]]] = []
         for rarer in (False, True):
-            for key, formulas in rewritten(case, rarer=True) if rarer else usual:
-                if len(exact) < _MOST_NAMES and all(fit.mistake != key for fit in exact):
-                    found = [pair for way in ways for pair in _fitting(key, formulas, way, answer)]
-                    exact += [fit for fit, value in found if answer.is_rounded(value)][:1]
-                    near += [fit for fit, value in found if not rarer][:1]
-        if not exact and not near:  # the mistake may have come with one of the rarer ways of rounding
-            reach, paper = _FARTHEST_BY_ROUNDING * answer.unit, ways[0]
-            usual = [
-                (key, [f for f in forms if abs(worked(f, paper) - answer.value) < reach])
-                for key, forms in usual
-            ]
-            workings = [(self.own.paper, lambda formula, _way: _nearest(answer, self.own.span(formula)))]
-            for way, work in [*workings, *((self.own.by_habit(h), h.work) for h in habits(answer))]:
-                found = [pair for key, forms in usual for pair in _fitting(key, forms, way, answer, work)]
-                near += [fit for fit, value in found if answer.is_rounded(value)]
-        firsts: dict[str, Fit] = {}
-        for fit in exact + near:
-            firsts.setdefault(fit.mistake, fit)
-        return tuple(firsts.values())[:_MOST_NAMES]
+            for key, forms in rewritten(case, rarer) if len(exact) < _MOST_NAMES else ():
+                results = [worked(form, paper) for form in forms]
+                close = [
+                    form for form, at in zip(forms, results, strict=True) if abs(at - answer.value) < reach
+                ]
+                within_reach += [(key, close[:_MOST_FORMS_ROUNDED])]
+                found = _fitting(key, forms, results, paper, answer)
+                found += _fitting(key, forms, [worked(form, memory) for form in forms], memory, answer)
+                for fit, value in found:
+                    if answer.is_rounded(value):
+                        exact.setdefault(key, fit)
+                    elif not rarer and answer.length > 1:
+                        near.setdefault(key, fit)
+        fits = [*exact.values(), *(fit for key, fit in near.items() if key not in exact)]
+        return tuple((fits or self._fits_with_rarer_rounding(within_reach, answer))[:_MOST_NAMES])
+
+    def _fits_with_rarer_rounding(self, tried: list[tuple[str, list[Formula]]], answer: Answer) -> list[Fit]:
+        fits: dict[str, Fit] = {}
+        own = self.own
+        for key, forms in tried if answer.length > 1 else ():
+            found = _fitting(
+                key, forms, [_nearest(answer, own.span(form)) for form in forms], own.paper, answer
+            )
+            for habit in habits(answer):
+                way = own.by_habit(habit)
+                found += _fitting(key, forms, [habit.work(form, way) for form in forms], way, answer)
+            for fit, value in found:
+                if answer.is_rounded(value):
+                    fits.setdefault(key, fit)
+        return list(fits.values())
 
 
 def _nearest(answer: Answer, span: tuple[float, float]) -> float:
@@ -209,18 +223,14 @@ def _nearest(answer: Answer, span: tuple[float, float]) -> float:
 
 
 def _fitting(
-    key: str,
-    formulas: list[Formula],
-    way: Lookup,
-    answer: Answer,
-    work: Callable[[Formula, Lookup], float] = worked,
+    key: str, formulas: list[Formula], values: list[float], way: Lookup, answer: Answer
 ) -> list[tuple[Fit, float]]:
-    values = [work(formula, way) for formula in formulas]
+    """None where a mistake has so many forms near the answer that almost any number would fit one."""
     nearby = {round(value / answer.unit) for value in values if abs(value - answer.value) < 20 * answer.unit}
-    if 1.5 * (len(nearby) - 1) / 40 > _CHANCE:
+    if len(nearby) > _MOST_FORMS_NEARBY:
         return []
     return [
         (Fit(key, formula, {ref: way(ref) for ref in refs(formula)}), value)
         for formula, value in zip(formulas, values, strict=True)
-        if answer.agrees(value) and (answer.length > 1 or answer.keeps_digits_of(value))
+        if answer.agrees(value) and (answer.value or not value)
     ]

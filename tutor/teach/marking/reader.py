@@ -46,7 +46,10 @@ _NAME = (
     r"|[EЕ](?:_?total)?(?!\w))"
 )
 _START = re.compile(rf"{_NAME}(?: ?(?:new|'|′))? ?(?::=|[{EQUALS}]|:(?= ?[-+]?\d))")
-_TABLE_ROW = re.compile(rf'[ |"]*{_NAME}[ |;,"]+(?P<value>{NUMBER})[ |;,"]*')
+_TABLE_ROW = re.compile(
+    rf'[ |"]*{_NAME}(?:[ |;,"]+(?P<value>{NUMBER})(?:[ |;,"]*|"? ?(?:[|;]|,(?!\d))[^=]*)'
+    r'|"? ?[|;,][ "]*(?P<other>[^ |;"=]{0,20})[ |;"]*)'
+)
 _LIKE_A_VALUE = re.compile(
     r"(?i)^[\W\d]{0,8}(?:net|oj|sigm|dw|δw?|σ|[wzoa](?=[ _]?[\[(\d]))"
     rf"(?:[\d\[\](){{}}_^,.; ]{{0,24}}[{EQUALS}] ?[-+(]?\d"
@@ -125,8 +128,8 @@ def _joined_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _entries(number: int, line: str) -> Iterator[Statement | Unreadable]:
-    if (row := _TABLE_ROW.fullmatch(line)) and row["indices"]:
-        yield from _statement(number, row, row["value"])
+    if (row := _TABLE_ROW.fullmatch(line)) and (row["indices"] or re.search("[|;,.]", line)):
+        yield from _statement(number, row, row["value"] or row["other"])
         return
     for part in _BRACKETED_OR_SEMICOLON.sub(lambda found: "\n" if found[1] else found[0], line).split("\n"):
         names = list(_START.finditer(part))

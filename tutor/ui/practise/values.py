@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from tutor.diagram.scene import Scene
 from tutor.i18n import _
 from tutor.lesson.names import CONTROL_KINDS, Name
-from tutor.sheet.formula import Given, Ref, walk
+from tutor.sheet.formula import Given, Ref, refs, walk
 from tutor.sheet.notation import number, symbol
 from tutor.sheet.sheet import Sheet
 from tutor.sheet.working import value_text
@@ -40,7 +40,7 @@ def _conventions(sheet: Sheet) -> str:
     return f"{losses[sheet.lesson.training.loss]} {miss}"
 
 
-def _givens(scene: Scene, small: bool) -> list[Given | Ref]:
+def _givens(scene: Scene, small: bool, operands: list[Ref]) -> list[Given | Ref]:
     """Of a large network's weights, only those that the current step shows."""
     sheet = scene.sheet
     shape, training = sheet.lesson.shape, sheet.lesson.training
@@ -51,13 +51,20 @@ def _givens(scene: Scene, small: bool) -> list[Given | Ref]:
     if scene.name.kind == "net" and scene.name.at[0] == 1 and (formula := sheet.formula(scene.name)):
         givens += dict.fromkeys(part for part in walk(formula) if isinstance(part, Given))
     if not small:
-        return givens + [ref for ref in Scene(sheet, scene.step).operands if ref.previous]
+        return givens + [ref for ref in operands if ref.previous]
     kinds = ["DW"] * bool(training.momentum) + ["G"] * (sheet.presentation.batch_size > 1)
     kinds.insert(0 if scene.name.kind not in ("DW", "G") else len(kinds), "W")
     near = scene.name.at[0] - (scene.name.kind in ("net", "oj")) if scene.name.at else shape.last
     layers = sorted(range(1, shape.last), key=lambda l: abs(l - near))  # the step's own layer is in view
     links = (link for kind in kinds for l in layers for link in shape.links(l, kind))
     return givens + [Ref(link, previous=True) for link in links]
+
+
+def _few_operands(scene: Scene) -> list[Ref]:
+    """A long sum is left to the hints, which fold it."""
+    formula = scene.sheet.formula(scene.name) if scene.held_back else None
+    operands = refs(formula) if formula else []
+    return operands if len(operands) <= 2 * _MOST_GIVEN else []
 
 
 class Values(QWidget):
@@ -79,12 +86,12 @@ class Values(QWidget):
         sheet, small = scene.sheet, scene.sheet.lesson.shape.weight_count <= MOST_WEIGHTS_FOLLOWED
         needed = set(scene.operands) if current.hints >= VALUES else set()
         marks = {r.name: r.mark if r.name not in current.put_right else None for r in current.results}
-        givens = _givens(scene, small)
+        operands = [] if small else scene.operands or _few_operands(scene)
+        givens = _givens(scene, small, operands)
         if small:
             names = [sheet.agenda.name(step) for step in range(scene.step + (not scene.held_back))]
         else:
-            operands = [ref.name for ref in Scene(sheet, scene.step).operands if not ref.previous]
-            names = list(dict.fromkeys([*marks, *operands]))
+            names = list(dict.fromkeys([*marks, *(ref.name for ref in operands if not ref.previous)]))
         worked = [Ref(name) for name in names if name.kind not in CONTROL_KINDS]
 
         def cells(operand: Given | Ref) -> list[Cell]:

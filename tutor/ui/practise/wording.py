@@ -7,7 +7,6 @@ from tutor.lesson.names import Name
 from tutor.sheet.formula import Given, Ref, walk
 from tutor.sheet.lines import text
 from tutor.sheet.notation import letter, symbol
-from tutor.sheet.working import folded
 from tutor.teach.marking.explain import Explanation, mistake_titles
 from tutor.teach.practice import ANSWER, VALUES, Round
 from tutor.ui.practise.values import operand_cells
@@ -52,10 +51,9 @@ def question(current: Round, scene: Scene) -> Explanation:
     sheet, name = current.sheet, current.name
     l, first, last = (name.at[0], name.at[1], name.at[-1]) if name.at else (0, 0, 0)
     title = _(_QUESTIONS[name.kind]).format(neuron=f"[{l},{first}]", receiver=f"[{l + 1},{last}]")
-    formula = sheet.formula(name)
-    if current.hints < VALUES or formula is None:
+    if current.hints < VALUES or scene.worked is None:
         return Explanation(title, _("Type a number, or the arithmetic that gives it, and press Enter."), [])
-    parts = dict.fromkeys(walk(folded(formula, sheet.operand, scene.most_terms)))
+    parts = dict.fromkeys(walk(scene.worked.formula))
     operands = [part for part in parts if isinstance(part, Given | Ref)]
     listed = [" = ".join(operand_cells(sheet, part)) for part in operands if part.name.kind != "rest"]
     values = ";   ".join(
