@@ -19,6 +19,7 @@ _WEIGHT_UPDATES_A_STRIDE = 8_000_000  # two or three milliseconds
 _MOST_STRIDES_AT_ONCE = 8
 _CHEAP_SPACING = 1000  # presentations: keeping a checkpoint costs as much as a few dozen
 _NEARBY = 16  # presentations between the places that a seek remembers, so that Back is quick
+_MOST_NEARBY = 7
 
 
 class Run:
@@ -143,12 +144,14 @@ class Run:
         known = self._checkpoints.copy() | self._nearby
         start = max(point for point in known if point <= done)
         machine = self._start.at(start, known[start])
-        nearby = dict(list(self._nearby.items())[-4:])
+        used = {start: known[start]}
         for stop in (max(0, done // _NEARBY - 1) * _NEARBY, done):
             if machine.done < stop:
                 machine.run_to(stop)
-                nearby[stop] = machine.memory.copy()
-        self._nearby = nearby | {start: known[start]}
+                used[stop] = machine.memory.copy()
+        room = max(2, min(_MOST_NEARBY, CHECKPOINT_BYTES // 2 // machine.memory.nbytes))
+        older = [pair for pair in self._nearby.items() if pair[0] not in used]
+        self._nearby = dict([*older, *used.items()][-room:])
         return machine
 
     def presentation(self, number: int) -> Presentation:
