@@ -16,7 +16,7 @@ from tutor.export.blocks import Block, Handout, Paragraph, Press, Progress, plai
 from tutor.export.calculation import calculation
 from tutor.export.pages import pages
 from tutor.files import write_file
-from tutor.i18n import N_, _
+from tutor.i18n import N_, _, pgettext
 from tutor.lesson.model import Lesson
 from tutor.sheet.commentary import outcome_text
 from tutor.sheet.sheet import Sheet, sheet_at
@@ -142,7 +142,7 @@ class Export:
         return sheets(), lambda doing, share: progress(doing, (begun + share) / len(self.presentations))
 
     def _blocks(self, press: Press, progress: Progress) -> Iterator[Block]:
-        subtitle = _("Worksheet") if self.kind == "worksheet" else _(KINDS[self.kind])
+        subtitle = pgettext("document", "Worksheet") if self.kind == "worksheet" else _(KINDS[self.kind])
         yield from givens.opening(self.lesson, title_of(self.lesson, self.name), subtitle)
         if self.kind == "report":
             yield from report.report(self.run, self.lesson, press.measure, progress)

@@ -10,7 +10,7 @@ from tutor import limits
 from tutor.diagram import card as formula_card
 from tutor.diagram.scene import Scene
 from tutor.errors import TutorError
-from tutor.i18n import _
+from tutor.i18n import _, pgettext
 from tutor.sheet.notation import letter, symbol
 from tutor.teach import practice
 from tutor.teach.marking.explain import SIGNS, explain, written, written_digits
@@ -236,7 +236,8 @@ class Drill(View):
         tint(self._name, theme.palette.of(current.name.kind))
         self.field.setAccessibleName(_("Your value of {name}").format(name=name))
         self.field.setReadOnly(not asking)
-        self._check.setText(_("Check") if asking else _("Carry it on") if slipped else _("Next"))
+        check = pgettext("button", "Check")
+        self._check.setText(check if asking else _("Carry it on") if slipped else _("Next"))
         self._hint_button.setVisible(asking)
         self._put_right.setVisible(slipped)
         if asking:

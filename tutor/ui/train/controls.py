@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QProgressBar, QSizePolicy, QWidget
 
-from tutor.i18n import _
+from tutor.i18n import _, pgettext
 from tutor.lesson.model import Display
 from tutor.sheet.commentary import outcome_text
 from tutor.sheet.notation import dressed, number
@@ -61,7 +61,7 @@ class Controls(View):
         done = document.sheet.presentation.number - (document.step < len(document.sheet) - 1)
         total = run.done if run.outcome else run.patterns * run.lesson.training.max_epochs
         self._train.setText(self._texts[playing])
-        self._train.setAccessibleName(_("Pause") if playing else _("Train"))
+        self._train.setAccessibleName(_("Pause") if playing else pgettext("button", "Train"))
         self._stop.setEnabled(playing or done > 0 or document.training)
         self._hurry.setEnabled(not ended)
         self.progress.setValue(1000 if ended else 1000 * min(done, total) // total)
