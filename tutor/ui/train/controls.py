@@ -26,7 +26,7 @@ class Controls(View):
         self.player = player = Player(document, self)
         player.changed.connect(self.refresh)
         self._strayed = False
-        self._texts = f"▶  {_('Train')}", f"❚❚  {_('Pause')}"
+        self._texts = f"▶  {pgettext('button', 'Train')}", f"❚❚  {_('Pause')}"
         self._train = button(self._texts[0], self.toggle, "primary", _("Watch the network learn (Space)"))
         self._train.setMinimumWidth(max(map(self.fontMetrics().horizontalAdvance, self._texts)) + px(56))
         self._stop = button(
