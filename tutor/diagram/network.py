@@ -55,7 +55,7 @@ class _Drawing:
         room = min(self.geometry.pitch - 8, 2 * self.geometry.columns[1].x)
         title = _("Layer {number}").format(number=l)
         count = f" ×{len(column.real)}" if column.detail == "grid" else ""
-        place = "" if l == 1 else f"{_('output') if l == self.shape.last else _('hidden')}, "
+        place = "" if l == 1 else (_("output") if l == self.shape.last else _("hidden")) + ", "
         for text in (f"{title} · {place}{role}{count}", f"{title} · {role}{count}", title, str(l)):
             if self.picture.width_of(text, 12, True) <= room:
                 self.picture.add(self.picture.label(text, (column.x, 19), 12, self.palette.muted, True))

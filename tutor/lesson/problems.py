@@ -61,7 +61,8 @@ def explain_invalid(error: ValidationError, root: type[BaseModel]) -> TutorError
     elif kind in _CAUSES:
         cause = _(_CAUSES[kind]).format(**{key: str(v).replace(" or ", ", ") for key, v in context.items()})
     else:
-        cause = _(_CAUSES_BY_TYPE.get(kind.partition("_")[0], N_("should be a table of keys and values")))
+        otherwise = N_("should be a table of keys and values")
+        cause = _(_CAUSES_BY_TYPE.get(kind.partition("_")[0], otherwise))
     return TutorError(cause, place.removeprefix("."))
 
 

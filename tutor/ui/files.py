@@ -32,7 +32,7 @@ class Files(QObject):
         from tutor.lesson.data import SUFFIXES
 
         endings = " ".join(f"*{suffix}" for suffix in (".toml", *SUFFIXES))
-        kinds = f"{_('Lessons and data')} ({endings});;{_('All files')} (*)"
+        kinds = _("Lessons and data") + f" ({endings});;" + _("All files (*)")
         if paths := ask_to_open(self._window, _("Open a lesson or data"), kinds):
             self.open(paths)
 

@@ -201,7 +201,7 @@ def preview_files(paths: Sequence[Path], parent: QWidget, accept: Callable[[Less
 
 def choose_data_files(parent: QWidget) -> list[Path]:
     kinds = _("Data ({endings})").format(endings=" ".join(f"*{suffix}" for suffix in SUFFIXES))
-    return ask_to_open(parent, _("Open data"), f"{kinds};;{_('All files (*)')}")
+    return ask_to_open(parent, _("Open data"), f"{kinds};;" + _("All files (*)"))
 
 
 def describe(lesson: Lesson) -> str:

@@ -165,9 +165,8 @@ class Work(View):
         self._pause.start()
 
     def _ask_for_file(self) -> None:
-        for path in ask_to_open(
-            self, _("Open a calculation"), f"{_('Text')} (*.txt *.md *.csv *.tex);;* (*)"
-        )[:1]:
+        kinds = _("Text") + " (*.txt *.md *.csv *.tex);;" + _("All files (*)")
+        for path in ask_to_open(self, _("Open a calculation"), kinds)[:1]:
             self.open(path)
 
     def open(self, path: Path) -> None:
