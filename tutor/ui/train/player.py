@@ -13,6 +13,7 @@ from tutor.ui.worker import Worker
 
 SECONDS = 6.0
 _FRAME_MS, _FRAME_MS_WHILE_TRAINING = 16, 26
+_DRAWING_SHARE, _LONGEST_FRAME = 0.45, 0.2
 _REPLAY_A_FRAME = 1_000_000  # weight updates
 
 
@@ -25,6 +26,7 @@ class Player(QObject):
         super().__init__(parent)
         self._document, self._place = document, document.position
         self._share, self._then, self._moving = 0.0, 0.0, False
+        self._last_frame = 0.0, 0.0
         self._seeker = Worker(self)
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -86,14 +88,21 @@ class Player(QObject):
             else:
                 self._seeker.start(lambda _job: run.machine_at(run.done - 1), self._finish)
             return
+        if document.training and self._overspent(now):
+            return
         done = run.done
         wanted = round(done * self._share**2)
         if done > 100 * run.patterns:  # at epochs' ends the pictures do not shake from pattern to pattern
             wanted -= wanted % run.patterns
         if wanted and (reached := self._within_reach(wanted)) > document.position[0]:
-            self._moving = True
+            self._moving, self._last_frame = True, (now, time.thread_time())
             document.go(reached, NEXT)
             self._moving, self._place = False, document.position
+
+    def _overspent(self, now: float) -> bool:
+        """Whether drawing has had more than its share. Training waits for the interpreter while it draws."""
+        since, spent = now - self._last_frame[0], time.thread_time() - self._last_frame[1]
+        return since < _LONGEST_FRAME and spent > _DRAWING_SHARE * since
 
     def _within_reach(self, presentation: int) -> int:
         """This presentation, or the one after a checkpoint where replay would hold up the window."""
