@@ -70,3 +70,15 @@ def test_commands_speak_the_language(command, code, words):
     _status, out, err = command(*words, "--lang", code)
     assert re.search("[а-я]{4}", out + err)
     assert not re.findall(r"\b(?:the|is|with|error|usage|epoch|of)\b", out + err)
+
+
+@each_language
+def test_the_tutors_own_working_is_marked_right_in_the_language(command, code, tmp_path):
+    work = tmp_path / "work.txt"
+    marks = []
+    for language in ("en", code):
+        options = ["--presentation", "2", "--lang", language]
+        work.write_text(command("trace", "xor", *options)[1], encoding="utf-8")
+        tally = command("check", "xor", str(work), *options)[1].splitlines()[-1]
+        marks.append(re.findall(r"\d+", tally))
+    assert marks == [["36"], ["36"]]

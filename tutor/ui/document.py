@@ -146,6 +146,8 @@ class Document(QObject):
     def show_lesson(self, lesson: Lesson, place: Position) -> None:
         """Put a lesson in place, outside the undo history."""
         earlier, self.lesson = self.lesson, lesson
+        if self.stride == "note" and not lesson.notes:
+            self.stride = "value"
         if not lesson.runs_like(self.run.lesson):
             self.run, self.paused = Run(lesson, self.run), False
             self._train()
@@ -264,7 +266,7 @@ class Document(QObject):
 
 
 def _train_in_background(run: Run, job: Job) -> None:
-    first, due = not Document.kernel_ready, 0.0
+    due = 0.0
     while job.going_on():
         more = run.advance()
         Document.kernel_ready = True
@@ -273,7 +275,3 @@ def _train_in_background(run: Run, job: Job) -> None:
             job.report()
         if not more:
             break
-    if first and job.going_on():  # load the rest of the kernel here too, and not under a click
-        machine, data = run.machine_at(0), run.lesson.data
-        machine.recall(data.x[:1])
-        machine.errors(data.x[:1], data.t[:1])

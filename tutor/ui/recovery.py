@@ -15,6 +15,7 @@ from tutor.ui.document import Document
 from tutor.ui.worker import Worker
 
 _DELAY_MS = 500
+_NUMBERS_A_MS = 200  # a large lesson waits longer, or writing it would slow every key
 
 
 def _lock_for(copy: Path) -> QLockFile:
@@ -32,14 +33,16 @@ class Recovery(QObject):
         self._warned = False
         self._writer = Worker(self)
         self._writer.failed.connect(self._failed)
-        self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._keep)
         document.lesson_changed.connect(self._keep_soon)
         document.saved_changed.connect(self._keep_soon)
 
     def _keep_soon(self) -> None:
         if not self._timer.isActive():
-            self._timer.start()
+            lesson = self._document.lesson
+            numbers = lesson.data.inputs.size + lesson.shape.weight_count
+            self._timer.start(_DELAY_MS + numbers // _NUMBERS_A_MS)
 
     def _keep(self) -> None:
         if self._writer.busy:

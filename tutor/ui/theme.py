@@ -38,7 +38,8 @@ def apply(name: str, new_zoom: float = 1.0) -> None:
     assert isinstance(application, QApplication)
     if application.styleSheet() == (sheet := _style_sheet(palette)):
         return
-    application.setStyle("Fusion")
+    if not application.styleSheet():
+        application.setStyle("Fusion")
     application.setFont(font(px(13)))
     colours, role = QPalette(QColor(palette.panel), QColor(palette.page)), QPalette.ColorRole
     for colour, roles in {

@@ -23,6 +23,7 @@ from tutor.ui.actions import MOVING, make_actions
 from tutor.ui.app import translate_qt
 from tutor.ui.banner import Banner
 from tutor.ui.breaks import HitFinder
+from tutor.ui.collector import Collector
 from tutor.ui.document import Document
 from tutor.ui.files import Files
 from tutor.ui.topbar import TopBar
@@ -47,7 +48,7 @@ class Window(QMainWindow):
         self.theme_name = theme_name or preferences.recall("theme", "dark" if dark else "light")
         self._zoom = next((zoom for zoom in theme.ZOOMS if str(zoom) == preferences.recall("zoom")), 1.0)
         self.screen_name, self._before_presenting = "step", ("step", self.windowState())
-        self._closing = False
+        self._closing, self._collector = False, Collector(self)
         self.document = Document(lesson, path, self)
         self.files, self.hits = Files(self.document, self), HitFinder(self.document, self)
         self.document.screen_wanted.connect(self.show_screen)
@@ -63,13 +64,12 @@ class Window(QMainWindow):
         application.focusChanged.connect(self._focus_moved)
 
     def _build(self) -> None:
+        if old := self.centralWidget():
+            self.transport.stop()
+            old.hide()
+            shut_down_workers(old)
         theme.apply(self.theme_name, self._zoom)
         translate_qt()
-        if old := self.takeCentralWidget():
-            self.transport.stop()
-            shut_down_workers(old)
-            old.hide()
-            old.deleteLater()
         page = QWidget()
         self._screens: dict[str, Screen] = {}
         self._stage = column()
@@ -217,3 +217,4 @@ class Window(QMainWindow):
         self.close()
         shut_down_workers(self)
         self.files.recovery.discard()
+        self._collector.retire()

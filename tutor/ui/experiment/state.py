@@ -87,7 +87,5 @@ class Experiment(QObject):
         document, wanted = self._document, self.sweep.lesson_of(trial)
         debug = (document.lesson if document.lesson.shape == wanted.shape else wanted).debug
         document.change(_("Open a run"), lambda lesson: wanted.changed(display=lesson.display, debug=debug))
-        if document.stride == "note" and not wanted.notes:
-            document.stride = "value"
         document.go(1)
         document.screen_wanted.emit("step")
