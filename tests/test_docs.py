@@ -73,6 +73,8 @@ def test_the_examples_run(page, command, tmp_path, monkeypatch):
             exec(compile(text, page.name, "exec"), names)
         elif kind in ("sh", "bash", "console"):
             check_shell(text, command)
+    indented = re.findall(r"^    \S.*", BLOCK.sub("", page.read_text("utf-8")), re.MULTILINE)
+    check_shell("\n".join(indented), command)
 
 
 def anchors(page):
