@@ -41,7 +41,7 @@ _INDICES = (
 )
 _SPACED = "|".join(" ?".join(word) for word in ("net", "oj", "sigm", "dw"))
 _NAME = (
-    r"(?<![\w∂∆/])(?P<old>(?i:previous|prev\.?|old|пред\w{0,9}|попер\w{0,9}|стар\w{1,3}) )?"
+    r"(?<![\w∂∆/])(?P<old>(?i:previous|prev\.?|old|(?:пред|попер)(?:\.|\w{0,9})|стар\w{1,3}) )?"
     rf"(?:(?P<word>[∂d]E ?/ ?[∂d][wW]|[Δ∆] ?[wW]|(?i:{_SPACED})|[^\W\d_]{{1,12}})(?P<indices>{_INDICES})"
     r"|[EЕ](?:_?total)?(?!\w))"
 )
