@@ -71,7 +71,7 @@ def test_a_slip_is_explained_carried_and_summed_up(practise):
     click(find_button(w, "Finish"))
     assert "3 of 4 values right" in everything_on(w)
     assert "Bias left out: net[2,3]" in everything_on(w)
-    assert w.focusWidget().text() == "More net steps"
+    assert w.focusWidget().text() == "More: Total inputs (net)"
     press(w, "Space")
     wait_until(lambda: "Problem" in everything_on(w))
     current = state_of(w.document).round

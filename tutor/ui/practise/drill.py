@@ -11,7 +11,7 @@ from tutor.diagram import card as formula_card
 from tutor.diagram.scene import Scene
 from tutor.errors import TutorError
 from tutor.i18n import _, pgettext
-from tutor.sheet.notation import letter, symbol
+from tutor.sheet.notation import symbol
 from tutor.teach import practice
 from tutor.teach.marking.explain import SIGNS, explain, written, written_digits
 from tutor.teach.marking.marker import EARNS
@@ -32,7 +32,7 @@ _SHOWS = {
     practice.NUMBERS: formula_card.NUMBERS,
     practice.ANSWER: formula_card.RESULT,
 }
-_MOST_OFFERS = 3
+_MOST_OFFERS = 2
 _HINT_KEY = "F3"
 
 
@@ -254,9 +254,9 @@ class Drill(View):
         empty(self._offers)
         if not current.over:
             return
-        display = current.sheet.lesson.display
+        kinds = wording.kinds(current.sheet.lesson)
         offers = [
-            (_("More {name} steps").format(name=letter(kind, display)), partial(self._fresh, kind))
+            (_("More: {steps}").format(steps=kinds[kind]), partial(self._fresh, kind))
             for kind in current.weak_kinds[:_MOST_OFFERS]
         ] or [(_("Another problem"), partial(self._fresh, None))]
         buttons = [button(text, action, "" if at else "primary") for at, (text, action) in enumerate(offers)]

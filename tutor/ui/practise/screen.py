@@ -55,6 +55,8 @@ class PractiseScreen(Screen):
             pane.tools.setVisible(other == key)
             pane.setVisible(other == key)
         self.setFocusProxy(self.pane)
+        if self.isVisible() and not self.tabs.hasFocus():
+            self.setFocus()
         self._fit_top_row()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -15,6 +15,7 @@ from tutor.teach.marking.own import MOST_WEIGHTS_FOLLOWED
 from tutor.teach.practice import VALUES, Round
 from tutor.ui import theme
 from tutor.ui.practise.parts import Cell, Table, verdict_colour
+from tutor.ui.theme import px
 from tutor.ui.widgets import card, column, label
 
 _MOST_GIVEN = 12
@@ -109,6 +110,9 @@ class Values(QWidget):
         headings = [_("Name"), _("Value")]
         self.given.fill(headings, len(givens), lambda row: cells(givens[row]))
         self.worked.fill(headings, len(worked), lambda row: cells(worked[row]))
-        for table in (self.given, self.worked):
-            table.resizeColumnToContents(0)
+        for table, rows in ((self.given, givens), (self.worked, worked)):
+            last_of_each_kind = {operand.name.kind: operand for operand in rows}.values()
+            names_shown = [operand_cells(sheet, operand)[0] for operand in last_of_each_kind]
+            widest = max(map(theme.metrics(px(13), bold=True).horizontalAdvance, names_shown), default=0)
+            table.setColumnWidth(0, round(widest) + px(12))
         self.worked.scrollToBottom()
