@@ -3,28 +3,43 @@
 Run it after changing any text, translate what it lists in each tutor.po, and run it again.
 """
 
+import ast
 import io
 import sys
 import tomllib
 from pathlib import Path
 
-from babel.messages import Catalog, extract, mofile, pofile
+from babel.messages import Catalog, mofile, pofile
 
 ROOT = Path(__file__).resolve().parents[2]
 LOCALES = {code: ROOT / "assets" / "locale" / code / "LC_MESSAGES" for code in ("ru", "uk")}
 HEADER = "# Backprop Tutor's text. The translations are model-made."
 
 
+def marked(source):
+    """Each marked message with its context. Babel's own extractor misses those in f-strings."""
+    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+        match getattr(call.func, "id", ""), call.args:
+            case "_" | "N_", [ast.Constant(message)]:
+                yield message, None
+            case "ngettext", [ast.Constant(singular), ast.Constant(plural), _]:
+                yield (singular, plural), None
+            case "pgettext", [ast.Constant(context), ast.Constant(message)]:
+                yield message, context
+
+
 def template():
     found = Catalog()
-    keywords = {"_": None, "N_": None, "ngettext": (1, 2), "pgettext": ((1, "c"), 2)}
-    for file, _line, message, _comments, context in extract.extract_from_dir(
-        ROOT / "tutor", keywords=keywords
-    ):
-        found.add(message, locations=[(Path(file).as_posix(), None)], context=context)
+    for path in sorted((ROOT / "tutor").rglob("*.py")):
+        for message, context in marked(path.read_text(encoding="utf-8")):
+            found.add(
+                message, locations=[(path.relative_to(ROOT / "tutor").as_posix(), None)], context=context
+            )
     for path in sorted((ROOT / "assets" / "lessons").glob("*/*.toml")):
         lesson = tomllib.loads(path.read_text(encoding="utf-8"))
         texts = [lesson.get(key) for key in ("title", "about", "credit")]
+        texts += [name for name in lesson["data"].get("input_names", ()) if len(name) > 1]
         for text in filter(None, texts + [note["text"] for note in lesson.get("notes", ())]):
             found.add(text, locations=[(path.name, None)], context="lesson")
     return found

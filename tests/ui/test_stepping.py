@@ -198,3 +198,17 @@ window.shut_down()
 """
     done = python("-c", script, text=True)
     assert (done.returncode, done.stdout) == (0, f"{1500 // 39 + 1}\n"), done.stderr
+
+
+def test_notes_do_not_pass_for_true_once_the_numbers_change(window):
+    w = window()
+    note = w.screen_widget.formula.note.words
+    w.document.go(1, parse_name("sigm[1,2]"))
+    choose(w.top_bar.view, "Notation", "Textbook")
+    assert note.text().startswith("The printout")
+    w.document.set_weights({parse_name("W[2,2,1]"): 0.9})
+    assert note.text().startswith("Before your changes: The printout")
+    press(w, "Ctrl+R")
+    assert "notes" in w.banner.message.text()
+    press(w, "Ctrl+Z", 2)
+    assert note.text().startswith("The printout")

@@ -72,4 +72,4 @@ def _lines(sheet: Sheet, step: Step) -> list[str]:
         inputs, targets = pattern_text(sheet, most=100)
         lines += [_("inputs: {values}").format(values=inputs), _("targets: {values}").format(values=targets)]
     lines += [f"  {aside}" for aside in asides(sheet, name)]
-    return lines + ["  " + _("Note: {text}").format(text=lesson_text(note)) for note in sheet.notes(name)]
+    return lines + ["  " + _("Note: {text}").format(text=note) for note in sheet.notes(name)]

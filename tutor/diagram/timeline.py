@@ -52,7 +52,7 @@ def draw_timeline(
     }:
         marker: list[Point] = [(x, area.bottom - 3), (x - 5, area.bottom + 6), (x + 5, area.bottom + 6)]
         picture.add(Stroke(marker, "", fill=palette.DW))
-    outcome = outcome_text(run.outcome, run.epochs)
+    outcome = outcome_text(run.outcome, max(1, run.epochs))
     caption = _("error over the whole run · {outcome}").format(outcome=outcome)
     if pinned:
         theirs = outcome_text(pinned.outcome, pinned.epochs)

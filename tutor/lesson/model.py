@@ -181,6 +181,7 @@ class Lesson(Section):
     about: str = ""
     credit: str = ""
     guided: bool = False
+    notes_outdated: bool = False
     network: Network
     training: Training = Field(default_factory=Training)
     data: Data

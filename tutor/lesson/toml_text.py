@@ -30,6 +30,17 @@ _SLIPS = {
     r"=\s*\[?\s*(?!true|false)[^\W\d]": N_('Put text in quotation marks: "text".'),
     r"^[^=\[\]]*\w[^=\[\]]*$": N_("A lesson is made of lines like rate = 0.3. Is this another kind of file?"),
 }
+# tomllib's commonest reasons, listed for the catalogues.
+REASONS = (
+    N_("Invalid value"),
+    N_("Invalid statement"),
+    N_("Expected newline or end of document after a statement"),
+    N_("Expected '=' after a key in a key/value pair"),
+    N_("Expected ']' at the end of a table declaration"),
+    N_("Cannot overwrite a value"),
+    N_("Unclosed array"),
+    N_("Unclosed inline table"),
+)
 
 
 def read_tables(text: str) -> dict[str, Any]:
@@ -93,7 +104,7 @@ def _explain(error: ValueError, text: str) -> TutorError:
         return TutorError(cause, _line(text.rstrip().count("\n") + 1))
     line = text.split("\n", int(found[2]))[int(found[2]) - 1].strip()[:200]
     cure = next((" " + _(cure) for slip, cure in _SLIPS.items() if re.search(slip, line)), "")
-    cause = _("“{text}” is not valid TOML ({why}).").format(text=line[:60], why=found[1][:100])
+    cause = _("“{text}” is not valid TOML ({why}).").format(text=line[:60], why=_(found[1][:100]))
     return TutorError(cause + cure, _line(int(found[2])))
 
 

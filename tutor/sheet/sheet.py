@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tutor.engine.presentation import Presentation
 from tutor.engine.run import Run
+from tutor.i18n import _, lesson_text
 from tutor.lesson.model import Lesson
 from tutor.lesson.names import CONTROL_KINDS, Name, parse_name
 from tutor.sheet.digits import round_to
@@ -82,11 +83,10 @@ class Sheet:
         return self.exact(ref.name, ref.previous)
 
     def notes(self, name: Name) -> list[str]:
-        """The lesson's notes on a step, untranslated."""
-        number = self.presentation.number
-        return [
-            n.text for n in self.lesson.notes if n.presentation in (0, number) and parse_name(n.step) == name
-        ]
+        """The lesson's notes on a step, in the current language."""
+        notes = (note for note in self.lesson.notes if note.presentation in (0, self.presentation.number))
+        form = _("Before your changes: {text}") if self.lesson.notes_outdated else "{text}"
+        return [form.format(text=lesson_text(note.text)) for note in notes if parse_name(note.step) == name]
 
 
 class CalculatorSheet(Sheet):

@@ -81,6 +81,13 @@ def make_actions(window: "Window", owner: QWidget) -> dict[str, QAction]:
         action.setShortcuts(QKeySequence.listFromString(command.keys))
         action.triggered.connect(lambda _checked=False, run=command.run: run(window))
         owner.addAction(action)
+    history = window.document.history
+    for key, can, changed in (
+        ("undo", history.canUndo(), history.canUndoChanged),
+        ("redo", history.canRedo(), history.canRedoChanged),
+    ):
+        actions[key].setEnabled(can)
+        changed.connect(actions[key].setEnabled)
     return actions
 
 

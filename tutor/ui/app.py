@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
+from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -11,6 +11,8 @@ from tutor.i18n import LANGUAGES, language, set_language
 from tutor.lesson.file import built_in, load
 from tutor.resources import ASSETS
 from tutor.ui import preferences
+
+_TITLE_BAR = 40
 
 
 def application() -> QApplication:
@@ -44,6 +46,9 @@ def run_window(source: str | None, chosen_language: str | None) -> int:
     from tutor.ui.window import Window
 
     window = Window(lesson, Path(source) if source and is_file else None)
+    room = window.screen().availableSize()
+    if window.width() == room.width() or window.height() > room.height() - _TITLE_BAR:
+        window.setWindowState(Qt.WindowState.WindowMaximized)
     window.show()
     window.offer_recovery(at_once=source is None)
     return running.exec()

@@ -125,7 +125,10 @@ class Document(QObject):
         except TutorError as error:
             self.tell(str(error), error=True)
             return False
-        self.tell("")
+        dropped = _("The lesson’s notes were about another network, and are gone. Undo brings them back.")
+        self.tell(dropped if self.lesson.notes and not lesson.notes else "")
+        if lesson.notes and not lesson.runs_like(self.lesson.model_copy(update={"display": lesson.display})):
+            lesson = lesson.model_copy(update={"notes_outdated": True})
         if lesson != self.lesson:
             afresh = lesson.shape != self.lesson.shape or lesson.network != self.lesson.network
             restart = afresh and lesson.position is not self.lesson.position

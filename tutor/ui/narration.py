@@ -14,7 +14,7 @@ def narration(sheet: Sheet, step: int) -> str:
     notes = sheet.notes(sheet.agenda.name(step))
     if not notes and step == 0 and sheet.presentation.number == 1:
         return " ".join(map(lesson_text, filter(None, [sheet.lesson.about, sheet.lesson.credit])))
-    return "\n".join(map(lesson_text, notes))
+    return "\n".join(notes)
 
 
 class NoteView(QScrollArea):

@@ -58,7 +58,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._build()
-        self.resize(self.screen().availableSize().boundedTo(self.size().expandedTo(theme.WINDOW)))
+        self.resize(self.screen().availableSize().boundedTo(theme.WINDOW))
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._focus_moved)

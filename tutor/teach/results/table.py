@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tutor.i18n import _
+from tutor.i18n import _, lesson_text
 from tutor.lesson.classes import NO_CLASS, UNDECIDED, bits
 from tutor.lesson.fields import Floats
 from tutor.lesson.model import Lesson
@@ -27,7 +27,7 @@ class Column(NamedTuple):
 
 def input_names(lesson: Lesson) -> list[str]:
     count, word = lesson.shape.layers[0], letter("input", lesson.display)
-    return list(lesson.data.input_names) or [
+    return list(map(lesson_text, lesson.data.input_names)) or [
         f"{word} {at}" if count > 1 else word for at in range(1, count + 1)
     ]
 

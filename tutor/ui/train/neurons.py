@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tutor.diagram.palette import Palette, mix
 from tutor.diagram.shapes import Box, Picture, Pixels, Rect, Stroke
 from tutor.engine.machine import Machine
-from tutor.i18n import _
+from tutor.i18n import _, lesson_text
 from tutor.lesson.fields import Floats
 from tutor.lesson.model import Lesson
 from tutor.lesson.names import Name, Shape
@@ -101,7 +101,7 @@ def _meaning(picture: Picture, body: Rect, name: Name, lesson: Lesson, palette: 
     """The data's own name for an input or an output, where there is room."""
     (l, j), data = name.at, lesson.data
     outputs = data.classes if data.classes and data.coding == "one_hot" else data.target_names
-    names = {1: data.input_names, lesson.shape.last: outputs}.get(l)
+    names = {1: tuple(map(lesson_text, data.input_names)), lesson.shape.last: outputs}.get(l)
     x, room = (body.left - 8, body.left - 10) if l == 1 else (body.right + 8, picture.width - body.right - 10)
     if names and room > 50 and body.height > 11:
         text = shortened(names[lesson.shape.real(l).index(j)], int(room / 4.5))
