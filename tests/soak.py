@@ -82,8 +82,10 @@ class Monkey:
                 dialog.accept()
             else:
                 dialog.reject()
-        elif (menu := QApplication.activePopupWidget()) and time.perf_counter() > self.acted_at + 0.3:
-            menu.close()
+        elif time.perf_counter() > self.acted_at + 0.5 and (
+            top := QApplication.activePopupWidget() or dialog
+        ):
+            top.close()
 
     def act(self):
         """Do one thing, and say what."""
