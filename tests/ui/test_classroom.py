@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from tutor.diagram.palette import PALETTES
 from tutor.lesson.file import load
 from tutor.lesson.names import parse_name
-from tutor.ui import theme
+from tutor.ui import preferences, theme
 from tutor.ui.canvas import Canvas
 from tutor.ui.topbar import SCREENS
 
@@ -66,7 +66,15 @@ def test_theme_and_zoom_keep_the_place_and_are_remembered(window):
     press(w, "Ctrl+=")
     assert w.document.step == 6 and w.screen_widget.graph.scale == 1.15
     assert w.grab().toImage().pixelColor(5, 400) == QColor(PALETTES["dark"].page)
-    assert window(theme=None).theme_name == "dark" and theme.zoom == 1.15
+    assert window(theme=None).theme_name == "dark" and preferences.recall("zoom") == "1.15"
+
+
+def test_the_largest_zoom_fits_the_screen_and_keeps_the_formula(window):
+    w = window("xor")
+    w.document.go(6, parse_name("DW[1,2,2]"))
+    press(w, "Ctrl+=", 9)
+    assert (theme.zoom, w.width(), layout_faults(w)) == (1.5, 1366, [])
+    assert "−0.0008287" in shown_on(w.screen_widget.formula.card)
 
 
 @pytest.mark.parametrize("screen", SCREENS)

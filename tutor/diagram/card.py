@@ -19,7 +19,7 @@ from tutor.sheet.working import Working, asides, verdict
 
 NOTHING, SYMBOLS, NUMBERS, RESULT = range(4)
 _CURVE_WIDTH = 150
-_ASIDE = 19
+_ASIDE, _LEAST_FOR_EQUATION = 19, 58
 
 
 def draw_card(
@@ -44,6 +44,8 @@ def draw_card(
     if shows == RESULT and sheet.rounded and name.kind not in ("read", "check", "next"):
         extras.append(_drift(scene))
     for extra in reversed(extras):
+        if room.height < _ASIDE + _LEAST_FOR_EQUATION:
+            break
         draw_inline(picture, room._replace(top=room.bottom - _ASIDE), extra, palette)
         room = room._replace(bottom=room.bottom - _ASIDE)
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -31,6 +31,7 @@ from tutor.ui.transport import Transport
 from tutor.ui.widgets import Screen, column
 from tutor.ui.worker import shut_down_workers
 
+_SMALLEST = QSize(900, 560)
 _SIDEWAYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
 _OWN_KEYS = {QAbstractButton: (Qt.Key.Key_Space,), QTabBar: _SIDEWAYS, QAbstractSlider: _SIDEWAYS}
 
@@ -57,8 +58,9 @@ class Window(QMainWindow):
         self.document.saved_changed.connect(self._show_title)
         self.setAcceptDrops(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self._build()
+        self.setMinimumSize(_SMALLEST)
         self.resize(self.screen().availableSize().boundedTo(theme.WINDOW))
+        self._build()
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._focus_moved)
@@ -68,7 +70,9 @@ class Window(QMainWindow):
             self.transport.stop()
             old.hide()
             shut_down_workers(old)
-        theme.apply(self.theme_name, self._zoom)
+        widest = max(self.width(), self.screen().availableSize().width())
+        fitting = (zoom for zoom in theme.ZOOMS if zoom <= max(1, widest / _SMALLEST.width()))
+        theme.apply(self.theme_name, min(self._zoom, max(fitting)))
         translate_qt()
         page = QWidget()
         self._screens: dict[str, Screen] = {}

@@ -23,6 +23,8 @@ from tutor.ui.step.numbers import Editing
 from tutor.ui.theme import px
 from tutor.ui.widgets import button, row
 
+_ROOM_NEEDED = (680, 340)
+
 
 class Graph(NetworkView):
     def __init__(self, document: Document) -> None:
@@ -56,6 +58,9 @@ class Graph(NetworkView):
         return super().draw(width, height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        # Zoom gives way to the room: enlarged, the network would lose its labels.
+        room = min(self.width() / _ROOM_NEEDED[0], self.height() / _ROOM_NEEDED[1])
+        self.magnify = min(1, max(1, room) / theme.zoom)
         self.as_matrices.adjustSize()
         self.as_matrices.move(px(8), self.height() - self.as_matrices.height() - px(8))
 

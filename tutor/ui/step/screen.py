@@ -19,7 +19,7 @@ from tutor.ui.widgets import Screen, card, column, row
 from tutor.ui.worker import shut_down_workers
 
 WORKSHEET, WEIGHTS, DEBUG, DIAGNOSIS = range(4)
-_LISTING_NEEDS = 1000
+_LISTING_NEEDS = 1100
 
 
 class StepScreen(Screen):
