@@ -128,7 +128,7 @@ def measure() -> Iterator[Figure]:
             f"Train screen playing {lesson} ({view})", frames_a_second(lesson, view), "frames/s", at_least=30
         )
     lessons = {
-        "xor": load("xor"),
+        "circles": load("circles"),
         "digits": load("digits"),
         "784-64-10": random_classes(1000, [784, 64, 10], glyph=[28, 28]),
         "100,000 rows": random_classes(100_000, [19, 16, 3]),

@@ -13,7 +13,8 @@ from tutor.ui.worker import Worker
 
 SECONDS = 6.0
 _FRAME_MS, _FRAME_MS_WHILE_TRAINING = 16, 26
-_DRAWING_SHARE, _LONGEST_FRAME = 0.45, 0.2
+_QUICK_FRAME, _LONGEST_FRAME = 0.009, 0.2  # seconds
+_DRAWING_SHARE = 0.25
 _REPLAY_A_FRAME = 1_000_000  # weight updates
 
 
@@ -102,7 +103,7 @@ class Player(QObject):
     def _overspent(self, now: float) -> bool:
         """Whether drawing has had more than its share. Training waits for the interpreter while it draws."""
         since, spent = now - self._last_frame[0], time.thread_time() - self._last_frame[1]
-        return since < _LONGEST_FRAME and spent > _DRAWING_SHARE * since
+        return since < _LONGEST_FRAME and spent - _QUICK_FRAME > _DRAWING_SHARE * since
 
     def _within_reach(self, presentation: int) -> int:
         """This presentation, or the one after a checkpoint where replay would hold up the window."""
