@@ -14,7 +14,7 @@ from tutor.ui.worker import Worker
 SECONDS = 6.0
 _FRAME_MS, _FRAME_MS_WHILE_TRAINING = 16, 26
 _QUICK_FRAME, _LONGEST_FRAME = 0.009, 0.2  # seconds
-_DRAWING_SHARE = 0.25
+_DRAWING_SHARE = 0.12
 _REPLAY_A_FRAME = 1_000_000  # weight updates
 
 

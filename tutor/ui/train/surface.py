@@ -148,7 +148,7 @@ class SurfacePane(PathPane):
             return
         now, path = bounded(np.array(weights_of(moment.machine, pair))), self._path[1]
         self._mark(moment, now)
-        spans = [span(values, 0.3, least=1) for values in path.T]
+        spans = [span(values, 0.35, least=0.15) for values in path.T]
         # An edited weight may lie far from the path that was sampled.
         spans = [(min(low, at), max(high, at)) for (low, high), at in zip(spans, now.tolist(), strict=True)]
         self._surfaces.ask(
@@ -164,9 +164,8 @@ class SurfacePane(PathPane):
 
     def _show_surface(self, surface: Surface) -> None:
         errors = bounded(surface.errors)
-        heights = np.log(np.maximum(errors, max(errors.max() * 1e-6, 1 / FARTHEST)))
-        # The root gives more of the bands to the valley, where the path runs.
-        heights = np.sqrt((heights - heights.min()) / max(np.ptp(heights), 1e-12))
+        # The root gives the valley more bands. A logarithm would show the grid's points in it as false pits.
+        heights = np.sqrt((errors - errors.min()) / max(np.ptp(errors), 1 / FARTHEST))
         bands = (_enlarged(_enlarged(heights * (_BANDS - 1e-3)).T).T).astype(np.uint8)
         colours = theme.palette.shades(np.linspace(0.02, 0.62, _BANDS), theme.palette.sigm)
         self._backdrop.cover(colours.take(bands, axis=0), surface.xs, surface.ys)
