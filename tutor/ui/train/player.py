@@ -12,9 +12,9 @@ from tutor.ui.document import END, Document
 from tutor.ui.worker import Worker
 
 SECONDS = 6.0
-_FRAME_MS, _FRAME_MS_WHILE_TRAINING = 16, 26
-_QUICK_FRAME, _LONGEST_FRAME = 0.009, 0.2  # seconds
-_DRAWING_SHARE = 0.12
+# Training waits for the interpreter while the window draws, and a large network takes long to draw.
+_FRAME_MS, _FRAME_MS_WHILE_TRAINING, _FRAME_MS_WHILE_TRAINING_LARGE = 16, 28, 150
+_LARGE = 10_000  # weights
 _REPLAY_A_FRAME = 1_000_000  # weight updates
 
 
@@ -27,7 +27,6 @@ class Player(QObject):
         super().__init__(parent)
         self._document, self._place = document, document.position
         self._share, self._then, self._moving = 0.0, 0.0, False
-        self._last_frame = 0.0, 0.0
         self._seeker = Worker(self)
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -81,7 +80,7 @@ class Player(QObject):
         if not document.ready or self._seeker.busy:
             return
         self._share = min(1, self._share + elapsed / SECONDS)
-        if self._timer.interval() != (frame := _FRAME_MS_WHILE_TRAINING if document.training else _FRAME_MS):
+        if self._timer.interval() != (frame := self._frame_ms()):
             self._timer.setInterval(frame)
         if self._share == 1 and run.outcome:
             if self._within_reach(run.done) == run.done:
@@ -89,21 +88,20 @@ class Player(QObject):
             else:
                 self._seeker.start(lambda _job: run.machine_at(run.done - 1), self._finish)
             return
-        if document.training and self._overspent(now):
-            return
         done = run.done
         wanted = round(done * self._share**2)
         if done > 100 * run.patterns:  # at epochs' ends the pictures do not shake from pattern to pattern
             wanted -= wanted % run.patterns
         if wanted and (reached := self._within_reach(wanted)) > document.position[0]:
-            self._moving, self._last_frame = True, (now, time.thread_time())
+            self._moving = True
             document.go(reached, NEXT)
             self._moving, self._place = False, document.position
 
-    def _overspent(self, now: float) -> bool:
-        """Whether drawing has had more than its share. Training waits for the interpreter while it draws."""
-        since, spent = now - self._last_frame[0], time.thread_time() - self._last_frame[1]
-        return since < _LONGEST_FRAME and spent - _QUICK_FRAME > _DRAWING_SHARE * since
+    def _frame_ms(self) -> int:
+        if not self._document.training:
+            return _FRAME_MS
+        large = self._document.lesson.shape.weight_count > _LARGE
+        return _FRAME_MS_WHILE_TRAINING_LARGE if large else _FRAME_MS_WHILE_TRAINING
 
     def _within_reach(self, presentation: int) -> int:
         """This presentation, or the one after a checkpoint where replay would hold up the window."""
