@@ -6,7 +6,7 @@ import json
 import pytest
 from teach.students import Student
 
-from tutor import limits
+from tutor import api, limits
 from tutor.errors import TutorError
 from tutor.lesson.file import load, save
 from tutor.teach.marking.folder import variant_of
@@ -42,6 +42,15 @@ def test_exit_statuses(command, tmp_path, text, options, status, says):
     found, out, err = command("check", "walkthrough", work, *options)
     assert found == status
     assert says in (err if status == 2 else out)
+
+
+def test_the_tutor_s_own_handout_is_right_where_long_sums_are_broken(command, tmp_path):
+    handout = tmp_path / "iris.md"
+    command("export", "iris", handout)
+    text = handout.read_text(encoding="utf-8")
+    checked = api.check(load("iris"), text)
+    assert "& +" in text and not checked.unreadable
+    assert {line.verdict for line in checked.lines} == {"right"}
 
 
 def test_a_folder_becomes_one_table(command, tmp_path):

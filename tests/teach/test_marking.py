@@ -44,6 +44,11 @@ def verdicts(text, lesson=WALKTHROUGH, presentation=1):
         ("sigm[3,1] = 0.007", "imprecise"),
         ("sigm[3,1] = (0.75 - 0.714) · 0.714 · (1 - 0.714) = 0.00735134", "carried"),
         ("sigm[3,1] = 0.00735534", "wrong"),
+        ("sigm[3,1] = 7.36 × 10-3", "right"),
+        ("oj[2,3] = 1/(1 + 0.429) = 0.69979", "carried"),
+        ("oj[2,2] = 1/(1 + 0.51) = 1/1.51 = 0.66225", "carried"),
+        ("oj[2,2] = 1/(1 + 2.72^-0.673) = 0.66227", "carried"),
+        ("oj[2,2] = 1/(1 + 0.5) = 0.66667", "wrong"),
         ("∂E/∂w[2,2,1] = -0.004873", "right"),
         ("W[2,2,1] = 0.4", "given"),
         ("W[1,1,1] = 0", "given"),
@@ -119,6 +124,30 @@ def test_two_mistakes_that_fit_are_both_given_and_none_is_guessed():
     (line,) = mark_work(Run(WALKTHROUGH), "oj[2,2] = 0.4567").lines
     assert line.mark.mistakes == []
     assert "No known mistake" in explain(line.mark).advice
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("oj[2,3] = 0.1", []),
+        ("oj[2,3] = 0.8", []),
+        ("net[2,2] = 7", []),
+        ("sigm[3,1] = 0.001", []),
+        ("oj[2,3] = 0.07", ["decimal-slip"]),  # 0.06997
+        ("sigm[3,1] = -0.007", ["sign-flipped"]),
+    ],
+)
+def test_one_digit_names_a_mistake_only_where_it_can_bear_it_out(text, named):
+    (line,) = api.check(WALKTHROUGH, text).lines
+    assert (line.verdict, line.mistakes) == ("wrong", named)
+
+
+def test_old_weights_noted_down_on_the_way_do_not_end_the_presentation():
+    text = "net[2,2] = 0.673; W[2,1,1] = 0.3; W[2,2,1] = 0.4; net[3,1] = 0.9147; sigm[3,1] = 0.007358"
+    lines = api.check(WALKTHROUGH, text).lines
+    assert [line.verdict for line in lines] == ["right", "given", "given", "right", "right"]
+    assert {line.presentation for line in lines} == {1}
+    assert verdicts("DW[2,1,1] = 0.00184; W[2,1,1] = 0.3; DW[2,2,1] = 0.00122")[1] != "given"
 
 
 def test_an_explanation_has_both_sums_in_the_course_s_notation():

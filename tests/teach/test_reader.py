@@ -31,6 +31,10 @@ def values(text):
         '"net[2,2]",０.６７３,checked',
         "net[2,2]\t0.673", "z⁽²⁾₂ = 0.673", "\ufeffnet[2,2]\u00a0= 0.673",
         "$$\n\\text{net}[2{,}2] & = 1 \\cdot 0.6 \\\\\n & = 0{,}673\n$$",
+        "net[2,2] = 1 · 0.6\n + 0.73 · 0.1\n = 0.673", "net[2,2] = 0.6\n+ 0.073 = 0.673",
+        "net[2,2] = 1 · 0.7\n − 0.027 = 0.673", "net[2,2] = \\boxed{0.673}",
+        "net[2,2] = 0.673\n- 1 - oj[2,2] = 0.338", "+ net[2,2] = 0.673\n+ 0.75 is the target",
+        "net[2,2] = 0.673\n+ bias included",
         "Forward\n=======\n$z_{2}^{(2)} = 0.673$",
     ],
 )  # fmt: skip
@@ -43,6 +47,17 @@ def test_names_of_every_notation_and_several_values_on_a_line():
     wanted = ["oj[2,2]=1", "oj[2,3]=2", "sigm[3,1]=7.36e-3", "DW[1,2,2]=-1.2e-4", "∂E/∂w[1,2,2]=3", "E=4"]
     assert values(text) == wanted
     assert values("W[2,2,1] = W[2,2,1] + DW[2,2,1] = 0.4012") == ["W[2,2,1]=0.4012"]
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "W'[2,2,1] =", "W_new[2,2,1] =", "Wnew[2,2,1] =", "W+[2,2,1] =", "W[2,2,1]+ =", "W[2,2,1] (new) =",
+        "w[2,2,1](t+1) =", "Wнов[2,2,1] =", "W[2,2,1]: 0.4 →", "W[2,2,1] = 0,4 ->",
+    ],
+)  # fmt: skip
+def test_a_new_weight_however_it_is_told_from_the_old(start):
+    assert values(f"{start} 0.4012") == ["W[2,2,1]=0.4012"]
 
 
 @pytest.mark.parametrize(
@@ -62,8 +77,7 @@ def test_prose_and_side_sums_are_passed_over(text):
         "net[2,2] =", "net[2,2] = ___", "net[2,2 = 0.673", "net22 = 0.673", "nett[2,2] = 0.673",
         "net[2] = 0.6", "w1 = 0.15", "net[2,2] is 0.673", "net[2,2] = 0.6.73", "net[2,2] = O.673",
         "net[2,2] = 0,6 73", "net[2,2] = 9^9^9", "net[2,2] = 1/0", "net[2,2] = 1e999", "net[2,2] = nan",
-        "| net[2,2] | #N/A |",
-
+        "| net[2,2] | #N/A |", "net[2,2] – 0.673", "net[2,2] = 0, 673",
         "net[2,2] = oj[1,2]", "net[2,2] = __import__('os').getpid()",
     ],
 )  # fmt: skip

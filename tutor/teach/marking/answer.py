@@ -15,7 +15,8 @@ KEPT_DIGITS = 3
 EQUALS = "=≈~≃≅"
 _SLACK = 1e-9  # of a unit, for the error of binary fractions
 _DIGITS = r"(?:\d{1,40}(?:[.,]\d{1,60})?|[.,]\d{1,60})"
-_TIMES_TEN_TO = r"(?:[eEеЕ]| ?[*xх] ?10 ?(?:\^|\*\*) ?[({]?)"
+# Text copied from a word processor has 10-3 for 10⁻³.
+_TIMES_TEN_TO = r"(?:[eEеЕ]| ?[*xх] ?10(?: ?(?:\^|\*\*) ?[({]?|(?=-\d)))"
 NUMBER = rf"(?P<digits>[-+]? ?{_DIGITS})(?:{_TIMES_TEN_TO}(?P<power>[-+]?\d{{1,3}})[)}}]?)?"
 _WHOLE_SIDE = re.compile(rf"[ (]*{NUMBER}[ )]*", re.ASCII)
 _LITERAL = re.compile(rf"(?<![\w.,]){_DIGITS}(?:e-?\d{{1,2}})?", re.ASCII)

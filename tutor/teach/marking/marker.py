@@ -27,6 +27,7 @@ _NO_STEP = N_("This presentation does not work out that value.")
 _MOST_NAMES = 2
 _LONG_SUM = 32
 _MOST_DIGITS = 12
+_THREE_DECIMALS = 1.001e-3
 _FARTHEST_BY_ROUNDING = 100  # units of the last digit
 _MOST_FORMS_NEARBY, _MOST_FORMS_ROUNDED = 7, 4
 
@@ -195,6 +196,8 @@ class Marker:
                 found = _fitting(key, forms, results, paper, answer)
                 found += _fitting(key, forms, [worked(form, memory) for form in forms], memory, answer)
                 for fit, value in found:
+                    if not _bears_out(answer, value, rarer or key == "decimal-slip"):
+                        continue
                     if answer.is_rounded(value):
                         exact.setdefault(key, fit)
                     elif not rarer and answer.length > 1:
@@ -216,6 +219,13 @@ class Marker:
                 if answer.is_rounded(value):
                     fits.setdefault(key, fit)
         return list(fits.values())
+
+
+def _bears_out(answer: Answer, value: float, many_forms: bool) -> bool:
+    """One digit fits some mistake by chance. It has to be exact, or all that three decimals leave."""
+    if answer.length > 1 or is_close(answer.value, value):
+        return True
+    return not many_forms and answer.unit <= _THREE_DECIMALS
 
 
 def _nearest(answer: Answer, span: tuple[float, float]) -> float:

@@ -175,7 +175,8 @@ class OwnNumbers:
         """What a formula gives from operands in other forms, or with its parts shortened on the way."""
         paper = {ref: self.paper(ref) for ref in refs(formula)}
         yield worked(formula, lambda ref: paper[ref] if ref in self.kept else self.shown(ref))
-        yield worked(formula, lambda ref: self._quoted(ref, answer))
+        yield worked(formula, lambda ref: _quoted(paper[ref], answer))
+        yield self._with_quoted_parts(formula, answer)
         others = [(ref, form) for ref in paper if ref in self.kept for form in self.kept[ref].instead]
         for ref, form in others[:_MOST_OPERANDS_VARIED]:
             yield worked(formula, (paper | {ref: form}).__getitem__)
@@ -183,10 +184,17 @@ class OwnNumbers:
         for habit in habits(answer):
             yield habit.work(formula, self.by_habit(habit))
 
-    def _quoted(self, ref: Ref, answer: Answer) -> float:
-        """An operand as the answer's own working gives it, if that keeps its first digits."""
-        value = self.paper(ref)
-        nearest = min(answer.used, key=lambda number: abs(number - abs(value)), default=math.nan)
-        return (
-            math.copysign(nearest, value) if math.isfinite(value) and is_close(nearest, abs(value)) else value
-        )
+    def _with_quoted_parts(self, formula: Formula, answer: Answer) -> float:
+        """For one who rounds on the way, as in 1 / (1 + 0.510), or takes e as 2.72."""
+        if not (answer.used and isinstance(formula, Op)):
+            return worked(formula, self.paper)
+        parts = [_quoted(self._with_quoted_parts(part, answer), answer) for part in formula.args]
+        if formula.op == "exp":
+            parts[0] *= math.log(_quoted(math.e, answer))
+        return worked(Op(formula.op, tuple(map(Number, parts))), self.paper)
+
+
+def _quoted(value: float, answer: Answer) -> float:
+    """A value as the answer's own working gives it, if that keeps its first digits."""
+    nearest = min(answer.used, key=lambda number: abs(number - abs(value)), default=math.nan)
+    return math.copysign(nearest, value) if math.isfinite(value) and is_close(nearest, abs(value)) else value

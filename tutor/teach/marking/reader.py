@@ -31,8 +31,12 @@ _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _POWER_OR_MARKUP = re.compile(
     r"((?<=[\d)\]e])\*\*(?=[-\d(])| \*\* (?=[-\d(]))|\*\*|[`$\ufeff\u200b]|\\(?:left|right|[,;! ])"
 )
-_LATEX_TEXT = re.compile(r"\\(?:text|mathrm|mathit|mathbf|operatorname)\{([^{}]{0,40})\}")
+_LATEX_TEXT = re.compile(r"\\(?:text|mathrm|mathit|mathbf|operatorname|boxed)\{([^{}]{0,40})\}")
 _LATEX = {"\\cdot": "*", "\\times": "*", "\\approx": "≈", "\\Delta ": "Δ", "\\": "", "{,}": ",", "&": ""}
+
+_NEW = r"(?:[_^]?[({]{0,2}(?i:new|t ?\+ ?1|нов\w{0,3}\.?)[)}]{0,2}|['′’])"
+_NEW_BEFORE_INDICES = re.compile(rf"\b([wW])(?:{_NEW}|\+)(?= ?\[)")
+_OLD_TO_NEW = re.compile(r"^( ?-?[\d.,]+) ?(?:→|⇒|[-=]>)(?= ?-?[\d.,])")
 
 _INDEX = r"\d{1,9}"
 _INDICES = (
@@ -45,7 +49,7 @@ _NAME = (
     rf"(?:(?P<word>[∂d]E ?/ ?[∂d][wW]|[Δ∆] ?[wW]|(?i:{_SPACED})|[^\W\d_]{{1,12}})(?P<indices>{_INDICES})"
     r"|[EЕ](?:_?total)?(?!\w))"
 )
-_START = re.compile(rf"{_NAME}(?: ?(?:new|'|′))? ?(?::=|[{EQUALS}]|:(?= ?[-+]?\d))")
+_START = re.compile(rf"{_NAME}(?: ?{_NEW}|\+(?= =))? ?(?::=|[{EQUALS}]|:(?= ?[-+]?\d))")
 _TABLE_ROW = re.compile(
     rf'[ |"]*{_NAME}(?:[ |;,"]+(?P<value>{NUMBER})(?:[ |;,"]*|"? ?(?:[|;]|,(?!\d))[^=]*)'
     r'|"? ?[|;,][ "]*(?P<other>[^ |;"=]{0,20})[ |;"]*)'
@@ -60,8 +64,11 @@ _OPERANDS = (
 )
 _WORD = re.compile(r"[^\W\d_]+(?![\w^]| ?\[)")
 _RESULT = re.compile(rf"(?:^|[{EQUALS}]) ?{NUMBER}(?![\d]|[.,]\d)")
+_ENDS_IN_RESULT = re.compile(rf"[{EQUALS}] ?{NUMBER}[ .,;]*$")
+_SIGNS = ("+", "-", "*")
+_DASH_OR_MINUS = re.compile(r"[\])] - \d")
 _REMARK = re.compile(
-    r"[ ,.…]*(?:#|//|<-|[-=]>|[←→⇒✓✔✗✘|]|\([^()]{0,80}=)|, | \(\d\d?\)[ .]*$"
+    r"[ ,.…]*(?:#|//|<-|[-=]>|[←→⇒✓✔✗✘|]|\([^()]{0,80}=)|, (?!\d+ ?$)| \(\d\d?\)[ .]*$"
     r"| \[[\d ]{0,4}[^\W\d_]{2}[^\]]{0,40}\][ .]*$"
 )
 _BEFORE_WORDS = re.compile(r"[ ,.…]*(?:- |\([\d ]{0,4})?")
@@ -106,11 +113,11 @@ def _tidy(line: str) -> str:
     for spelling, sign in _LATEX.items():
         line = line.replace(spelling, sign)
     line = re.sub("[₀-₉]+(?:,[₀-₉]+)*", lambda low: "_" + low[0].translate(_SUBSCRIPTS), line)
-    return " ".join(plain_signs(line).split())
+    return _NEW_BEFORE_INDICES.sub(r"\1", " ".join(plain_signs(line).split()))
 
 
 def _joined_lines(text: str) -> Iterator[tuple[int, str]]:
-    """A line that starts with = goes on from the one before, and so does one that follows a dangling sign."""
+    """A line that starts with = goes on from the one before, and so does a sum that is broken at a sign."""
     first, parts = 0, [""]
     for number, raw in enumerate(re.split(r"\r\n?|[\n\u2028\u2029]", text), 1):
         if not (line := raw and _tidy(raw)) or not line.strip("=-;, "):  # empty, or a rule under a heading
@@ -119,7 +126,7 @@ def _joined_lines(text: str) -> Iterator[tuple[int, str]]:
         if line[0] in EQUALS and not line.startswith(("==", "=>")):
             parts[-1] = parts[-1].rstrip(f"{EQUALS}; ")
             parts.append(line)
-        elif dangling and not re.match(r"\d+[.)] |#", line):
+        elif (dangling and not re.match(r"\d+[.)] |#", line)) or _goes_on_with_sign(parts, line):
             parts.append(line)
         else:
             yield first, " ".join(parts)
@@ -127,8 +134,21 @@ def _joined_lines(text: str) -> Iterator[tuple[int, str]]:
     yield first, " ".join(parts)
 
 
+def _goes_on_with_sign(parts: list[str], line: str) -> bool:
+    """Whether a line's opening +, − or · is arithmetic, and not the bullet of a list."""
+    if line[0] not in _SIGNS or parts[0].startswith(_SIGNS) or not _START.search(parts[0][:80]):
+        return False
+    term = line[1:].lstrip()
+    if _START.match(term) or _is_prose(_WORD.match(term)):
+        return False
+    last = parts[-1][-200:]
+    finished = _ENDS_IN_RESULT.search(last) or _without_remark(last) != last
+    return line[0] == "+" or not finished  # a bullet is seldom a +
+
+
 def _entries(number: int, line: str) -> Iterator[Statement | Unreadable]:
-    if (row := _TABLE_ROW.fullmatch(line)) and (row["indices"] or re.search("[|;,.]", line)):
+    row = None if _DASH_OR_MINUS.search(line) else _TABLE_ROW.fullmatch(line)
+    if row and (row["indices"] or re.search("[|;,.]", line)):
         yield from _statement(number, row, row["value"] or row["other"])
         return
     for part in _BRACKETED_OR_SEMICOLON.sub(lambda found: "\n" if found[1] else found[0], line).split("\n"):
@@ -155,6 +175,7 @@ def _is_operand(part: str, at: int) -> bool:
 def _statement(number: int, start: re.Match[str], rest: str) -> Iterator[Statement | Unreadable]:
     try:
         if name := _name(start):
+            rest = _OLD_TO_NEW.sub(r"\1 =", rest) if name.kind == "W" else rest
             yield Statement(number, name, read_answer(_without_remark(rest)), bool(start["old"]))
     except TutorError as error:
         whole = start[0] if start.re is _TABLE_ROW else start[0] + rest

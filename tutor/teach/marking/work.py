@@ -80,7 +80,7 @@ def mark_work(
     if not entries:
         raise TutorError(_("no values were found; write them like net[2,2] = 0.125"))
     marked, walk = Marked(), _Walk(run, lesson or run.lesson, presentation)
-    calculation = [at for at, e in enumerate(entries) if isinstance(e, Statement) and e.name.kind != "W"]
+    following = _calculations_after(entries)
     for at, entry in enumerate(entries):
         if not going_on():
             break
@@ -88,13 +88,21 @@ def mark_work(
             marked.unreadable.append(entry)
             continue
         try:
-            mark = walk.mark(entry, more_follows=bool(calculation) and at < calculation[-1])
+            mark = walk.mark(entry, following[at])
             marked.lines.append(Line(entry.line, mark))
         except TutorError as error:
             marked.unreadable.append(
                 Unreadable(entry.line, f"{entry.name} = {entry.answer.text}", error.cause)
             )
     return marked
+
+
+def _calculations_after(entries: list[Statement | Unreadable]) -> list[Name | None]:
+    """For each entry, the next value after it that is not a weight."""
+    names: list[Name | None] = [None]
+    for entry in reversed(entries[1:]):
+        names.append(entry.name if isinstance(entry, Statement) and entry.name.kind != "W" else names[-1])
+    return names[::-1]
 
 
 def _ends_at_bias(shape: Shape, name: Name) -> bool:
@@ -113,14 +121,18 @@ class _Walk:
         self._written: set[Name] = set()
         self._furthest, self._corrected, self._begun = -1, False, False
 
-    def mark(self, statement: Statement, more_follows: bool) -> Mark:
+    def mark(self, statement: Statement, following: Name | None) -> Mark:
         name, answer, shape = statement.name, statement.answer, self._lesson.shape
         if _ends_at_bias(shape, name) and not answer.value:
             return Mark(self._marker.sheet, name, answer, "given", restated=True)
         shape.require(Name("W", name.at) if name.kind == GRADIENT else name)
-        if statement.restates and name.kind in LINK_KINDS:
+        if (statement.restates and name.kind in LINK_KINDS) or self._is_copied_for_use(statement, following):
             return self._marker.keep(self._marker.restated(name, answer))
-        if name.kind == "W" and not self._begun and (mark := self._opening_weight(statement, more_follows)):
+        if (
+            name.kind == "W"
+            and not self._begun
+            and (mark := self._opening_weight(statement, bool(following)))
+        ):
             return self._marker.keep(mark)
         mark = self._in_its_presentation(statement)
         self._marker.keep(mark)
@@ -129,6 +141,17 @@ class _Walk:
         self._furthest = max(self._furthest, mark.sheet.find(name) or 0)
         self._written.add(name)
         return mark
+
+    def _is_copied_for_use(self, statement: Statement, following: Name | None) -> bool:
+        """An old weight, noted down before its DW by one who goes on with the same presentation."""
+        name, marker = statement.name, self._marker
+        if name.kind != "W" or following is None or Name("DW", name.at) in self._written:
+            return False
+        return (
+            (marker.sheet.find(following) or -1) > self._furthest
+            and marker.restated(name, statement.answer).verdict == "given"
+            and marker.mark(name, statement.answer).verdict not in EARNS
+        )
 
     def _opening_weight(self, statement: Statement, more_follows: bool) -> Mark | None:
         """Before any calculation a weight is a starting one, unless it can only be the new one."""
