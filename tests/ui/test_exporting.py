@@ -10,6 +10,7 @@ from PySide6.QtGui import QContextMenuEvent, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QMessageBox
 
+from tutor import limits
 from tutor.lesson.file import load
 from tutor.lesson.names import Name
 from tutor.ui.plots import Plot
@@ -126,3 +127,28 @@ def test_a_plot_is_saved_from_its_own_menu(window, tmp_path, ending):
     assert image.width() / image.height() == pytest.approx(plot.width() / plot.height(), rel=0.02)
     assert len({image.pixel(x, image.height() // 2) for x in range(image.width())}) > 2
     assert ending == "png" or "epoch" in svg_texts(tmp_path / "plot.svg")
+
+
+def save_from_its_menu(widget, path):
+    target = widget.viewport() if hasattr(widget, "viewport") else widget
+    QApplication.sendEvent(target, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(), QPoint()))
+    will_save_as(path)
+    pick(QApplication.activePopupWidget(), f"Save as {path.suffix[1:].upper()}")
+
+
+def test_the_whole_heat_map_is_saved_though_it_scrolls(window, tmp_path, monkeypatch):
+    w = window("and")
+    w.show_screen("experiment")
+    screen = w.screen_widget
+    retype(screen.form.fields["rate"], "1, 2, ..., 30")
+    retype(screen.form.fields["seeds"], "1")
+    click(find_button(screen, "Run the sweep"))
+    wait_until(lambda: not screen.experiment.running)
+    assert screen.heat.horizontalScrollBar().maximum()
+    save_from_its_menu(screen.heat, tmp_path / "map.svg")
+    medians = {f"{one.median:g}" for one in screen.experiment.results.summaries if one.median}
+    assert medians | {"Median epochs", "Rate →", "Momentum ↓", "30"} <= svg_texts(tmp_path / "map.svg")
+    monkeypatch.setattr(limits, "HEAT_MAP_SIDE", 29)
+    screen.heat.contextMenuEvent(QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(), QPoint()))
+    pick(QApplication.activePopupWidget(), "Save as PNG")
+    assert "at most 29" in w.findChild(QMessageBox).text()

@@ -4,18 +4,39 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QContextMenuEvent, QPainter
 from PySide6.QtWidgets import QGraphicsView, QMenu, QMessageBox, QWidget
 
 from tutor.errors import TutorError
 from tutor.files import write_file
 from tutor.i18n import _
 from tutor.ui import theme
+from tutor.ui.canvas import Canvas
 from tutor.ui.document import Document
 from tutor.ui.menus import add_item
+from tutor.ui.paint import paint
 from tutor.ui.widgets import ask_to_save
+
+_LARGE = 4_000_000  # pixels; a smaller picture is saved at twice its size
+
+
+class Drawing(NamedTuple):
+    draw: Callable[[QPainter], object]
+    size: QSize
+
+
+class Figure(Canvas):
+    """A canvas that can be saved, as a plot can."""
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        offer_to_save_plot(self, event.globalPos(), self._drawing)
+
+    def _drawing(self) -> Drawing:
+        picture = self.picture
+        return Drawing(partial(paint, picture=picture), QSize(round(picture.width), round(picture.height)))
 
 
 def fill_export_menu(menu: QMenu, document: Document, parent: QWidget) -> None:
@@ -33,11 +54,12 @@ def fill_export_menu(menu: QMenu, document: Document, parent: QWidget) -> None:
     add_item(menu, _("Homework variants…"), partial(_ask_for_variants, document, parent))
 
 
-def offer_to_save_plot(plot: QWidget, position: QPoint) -> None:
+def offer_to_save_plot(plot: QWidget, position: QPoint, drawing: Callable[[], Drawing] | None = None) -> None:
+    """It is saved as it is shown, unless there is a `drawing`, which may refuse with a TutorError."""
     menu = QMenu(plot)
     menu.aboutToHide.connect(menu.deleteLater)
     for ending, text in ((".png", _("Save as PNG…")), (".svg", _("Save as SVG…"))):
-        add_item(menu, text, partial(_save_plot, plot, ending))
+        add_item(menu, text, partial(_save_plot, plot, drawing or partial(_as_shown, plot), ending))
     menu.popup(position)
 
 
@@ -70,9 +92,7 @@ def _save_network(document: Document, parent: QWidget, ending: str) -> None:
         document.tell(_("Saved {file}").format(file=path))
 
 
-def _save_plot(plot: QWidget, ending: str) -> None:
-    from tutor.ui.export_press import png_of, svg_of
-
+def _as_shown(plot: QWidget) -> Drawing:
     def draw(painter: QPainter) -> None:
         # On screen pyqtgraph copies its markers out of one bitmap, which SVG cannot do.
         items = plot.items() if isinstance(plot, QGraphicsView) else []
@@ -83,9 +103,21 @@ def _save_plot(plot: QWidget, ending: str) -> None:
         for set_mode in modes:
             set_mode(False)
 
+    return Drawing(draw, plot.size())
+
+
+def _save_plot(plot: QWidget, drawing: Callable[[], Drawing], ending: str) -> None:
+    from tutor.ui.export_press import png_of, svg_of
+
+    try:
+        draw, size = drawing()
+    except TutorError as error:
+        _refuse(plot, error)
+        return
+    scale = 1 if size.width() * size.height() > _LARGE else 2
     makers = {
-        kind: partial(make, draw, plot.size(), theme.palette.panel)
-        for kind, make in ((".png", png_of), (".svg", svg_of))
+        ".png": partial(png_of, draw, size, theme.palette.panel, scale),
+        ".svg": partial(svg_of, draw, size, theme.palette.panel),
     }
     _save_picture(plot, file_stem(plot.accessibleName()) + ending, makers)
 
@@ -99,10 +131,15 @@ def _save_picture(parent: QWidget, suggested: str, makers: Mapping[str, Callable
             cause = _("the file’s name should end in one of {endings}")
             raise TutorError(cause.format(endings=", ".join(makers)), file=path)
         write_file(path, makers[path.suffix.lower()]())
-    except TutorError as error:  # a plot may stand in a dialog, where the banner is not seen
-        box = QMessageBox(QMessageBox.Icon.Warning, title, str(error), parent=parent.window())
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
+    except TutorError as error:
+        _refuse(parent, error)
         return None
     return path
+
+
+def _refuse(parent: QWidget, error: TutorError) -> None:
+    """A plot may stand in a dialog, where the banner is not seen."""
+    box = QMessageBox(QMessageBox.Icon.Warning, _("Save the picture"), str(error), parent=parent.window())
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()

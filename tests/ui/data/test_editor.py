@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog
 
 from tutor.api import train
+from tutor.lesson.data.editing import afresh
 from tutor.lesson.file import load
 from tutor.ui.data.preview import DataPreview
 
@@ -199,3 +200,28 @@ def test_no_page_clips_its_words(editor, lesson):
         push(dialog, page)
         assert layout_faults(dialog) == []
         assert dialog.width() <= 1024
+
+
+@pytest.mark.parametrize("then", ["wait", "Done", "Esc", "Add an input", "Points"])
+def test_large_data_shows_edits_at_once_and_none_is_lost(editor, then):
+    lesson = afresh(np.ones((40_000, 2)), np.zeros((40_000, 1)))
+    dialog = editor(lesson.changed(training={"max_epochs": 1}))
+    document, model = dialog.document, dialog.page.model
+    type_text(dialog, "7\n8\n")
+    push(dialog, "Add a row")
+    type_text(dialog, "9\n")
+    assert [model.index(*at).data() for at in ((0, 1), (0, 2), (40_000, 1))] == ["7", "8", "9"]
+    if then == "wait":
+        wait_until(lambda: document.lesson.data.inputs[-1, 0] == 9, 5)
+    else:
+        press(dialog, then) if then == "Esc" else push(dialog, then)
+    assert document.lesson.data.inputs[[0, 1, 40_000], :2].tolist() == [[7, 8], [1, 1], [9, 0]]
+
+
+def test_undo_takes_back_an_edit_of_large_data_that_is_only_just_typed(editor):
+    dialog = editor(afresh(np.ones((40_000, 2)), np.zeros((40_000, 1))).changed(training={"max_epochs": 1}))
+    type_text(dialog, "7\n")
+    press(dialog, "Ctrl+Z")
+    assert dialog.page.model.index(0, 1).data() == "1"
+    press(dialog, "Ctrl+Y")
+    assert dialog.document.lesson.data.inputs[0, 0] == 7

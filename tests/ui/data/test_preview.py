@@ -12,12 +12,12 @@ from tutor.ui.data.preview import DataPreview
 
 @pytest.fixture
 def preview(window, tmp_path):
-    def make(**files):
+    def make(language="en", **files):
         paths = [tmp_path / name.replace("_", ".") for name in files]
         for path, text in zip(paths, files.values(), strict=True):
             path.write_text(text)
         accepted = []
-        dialog = preview_data(paths, window(), accepted.append)
+        dialog = preview_data(paths, window(language=language), accepted.append)
         wait_until(lambda: not dialog.reading)
         return dialog, accepted
 
@@ -98,3 +98,12 @@ def test_the_editor_takes_a_file_undoably(editor, tmp_path, monkeypatch):
     assert (dialog.document.title, dialog.document.lesson.network.layers) == ("trees", (1, 4, 2))
     click(find_button(dialog, "Undo"))
     assert dialog.document.title == "XOR"
+
+
+def test_columns_hold_their_parts_and_the_target_is_in_view(preview):
+    header = ",".join(["id", *(f"measurement {at}" for at in range(6)), "kind"])
+    dialog, _accepted = preview("uk", a_csv=f"{header}\n1,1,2,3,4,5,6,oak\n2,6,5,4,3,2,1,elm")
+    view = dialog.table.view
+    assert dialog.table.preview.roles[0] == "ignored"
+    assert all(view.columnWidth(at) >= view.horizontalHeader().sectionSizeHint(at) for at in range(8))
+    assert view.viewport().rect().contains(view.visualRect(view.model().index(0, 7)))

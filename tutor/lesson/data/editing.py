@@ -26,7 +26,7 @@ _PARTS = {"inputs": "input_names", "targets": "target_names"}
 
 def with_patterns(lesson: Lesson, changes: Changes) -> Lesson:
     """A network that is still as the tutor chose it is chosen afresh. Any other keeps its hidden layers."""
-    data, network = _draft(lesson.data, changes), lesson.network
+    data, network = drafted(lesson.data, changes), lesson.network
     suited: dict[str, Any]
     if _is_as_suited(lesson):
         suited = suited_settings(data)
@@ -57,7 +57,8 @@ def afresh(inputs: Any, targets: Any, **keys: Any) -> Lesson:
     return Lesson.of({"data": data} | suited_settings(data))
 
 
-def _draft(data: Data, changes: Changes) -> Data:
+def drafted(data: Data, changes: Changes) -> Data:
+    """The patterns with these changes, unchecked and so at no cost."""
     return Data.model_construct(**data.keys_set() | changes)
 
 
@@ -88,7 +89,7 @@ def rows_added(data: Data, inputs: Floats, targets: Floats | None = None) -> Cha
 def example_added(data: Data, inputs: Floats, name: str) -> Changes:
     """One more row, of a class that may be new."""
     longer = rows_added(data, inputs[None], data.targets[-1:])
-    return longer | labelling.named(_draft(data, longer), len(data.inputs), [name])
+    return longer | labelling.named(drafted(data, longer), len(data.inputs), [name])
 
 
 def rows_removed(data: Data, rows: Indices) -> Changes:
@@ -163,7 +164,7 @@ def cells_set(data: Data, row: int, column: int, columns: Sequence[Floats | list
     changes = rows_added(data, np.zeros((end - len(data.inputs), width))) if end > len(data.inputs) else {}
     for at, cells in enumerate(columns, column):
         if isinstance(cells, list):
-            changes |= labelling.named(_draft(data, changes), row, cells)
+            changes |= labelling.named(drafted(data, changes), row, cells)
         else:
             part = "inputs" if at < width else "targets"
             if part not in changes:

@@ -89,6 +89,7 @@ class PatternEditor(Dialog):
     def show_page(self, key: str) -> None:
         if self.page:
             self.page.finish()
+            self.page.settle()
         if key not in self._pages:
             self._pages[key] = _page(key, self.document)
             self._pages[key].said.connect(self._say)
@@ -100,6 +101,7 @@ class PatternEditor(Dialog):
     def done(self, result: int) -> None:
         if self.page.finish() or result != QDialog.DialogCode.Accepted:
             self.share.interpretText()
+            self.page.settle()
             super().done(result)
 
     def _tab(self, key: str) -> QPushButton:
@@ -111,6 +113,7 @@ class PatternEditor(Dialog):
     def _action(self, text: str, act: Callable[[], object], *keys: Any) -> QWidget:
         def pressed() -> None:
             self.page.finish()
+            self.page.settle()
             self._say("", False)
             act()
 

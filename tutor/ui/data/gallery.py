@@ -10,8 +10,8 @@ from tutor.i18n import _
 from tutor.lesson.data.labelling import classes_of
 from tutor.lesson.model import Data
 from tutor.ui import theme
-from tutor.ui.data.cells import ROOT, Index, Role
 from tutor.ui.glyph_pad import glyph_image
+from tutor.ui.tables import ROOT, Index, Role
 
 _SIDE = 48
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from tutor.i18n import _
+from tutor.i18n import _, lesson_text
 from tutor.lesson.classes import Indices
 from tutor.lesson.data import editing, labelling
 from tutor.lesson.fields import Floats
@@ -159,7 +159,7 @@ class PointsPage(Page):
             )
         )
         axes = editing.column_names(data)[:2]
-        self.plane.name_axes(*axes)
+        self.plane.name_axes(*map(lesson_text, axes))
         points = data.inputs if classed else np.hstack([data.inputs, data.targets])
         self.plane.show_points(
             points, places if classed else np.ones_like(places), data.held_out, axes != self._axes

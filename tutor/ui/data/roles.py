@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
@@ -12,38 +12,30 @@ from tutor.lesson.data import Preview, Reading
 from tutor.lesson.data.labelling import classes_of
 from tutor.lesson.data.table import excerpt
 from tutor.ui import theme
-from tutor.ui.data.cells import RIGHT, ROOT, Index, PlainTable, Role
+from tutor.ui.tables import Cells, PlainTable, Role
 from tutor.ui.widgets import button, column, label, row
 
 _ROLES = {"input": N_("input"), "target": N_("target"), "ignored": N_("left out")}
 _CLASSES_LISTED, _FITTED_COLUMNS = 30, 60
 
 
-class _Rows(QAbstractTableModel):
-    preview = Preview()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.preview.rows)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.preview.names)
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        part, palette = self.preview.roles[index.column()], theme.palette
-        if role == Role.DisplayRole:
-            return excerpt(self.preview.rows[index.row()][index.column()])
-        if role == Role.BackgroundRole and part == "target":
-            return QColor(palette.tint(palette.oj))
-        if role == Role.ForegroundRole and part == "ignored":
-            return QColor(palette.link)
-        return RIGHT if role == Role.TextAlignmentRole else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if role != Role.DisplayRole:
-            return RIGHT if role == Role.TextAlignmentRole else None
-        if orientation == Qt.Orientation.Vertical:
-            return str(self.preview.lines[section])
-        return f"{excerpt(self.preview.names[section])}\n{_(_ROLES[self.preview.roles[section]]).upper()}"
+def _cells(preview: Preview) -> Cells:
+    palette, roles = theme.palette, preview.roles
+    tint, faint = QColor(palette.tint(palette.oj)), QColor(palette.link)
+    looks: dict[int, Any] = {
+        Role.BackgroundRole: lambda _row, at: tint if roles[at] == "target" else None,
+        Role.ForegroundRole: lambda _row, at: faint if roles[at] == "ignored" else None,
+    }
+    return Cells(
+        [
+            f"{excerpt(name)}\n{_(_ROLES[part]).upper()}"
+            for name, part in zip(preview.names, roles, strict=True)
+        ],
+        len(preview.rows),
+        lambda line, at: excerpt(preview.rows[line][at]),
+        looks,
+        lambda line: str(preview.lines[line]),
+    )
 
 
 class RoleTable(QWidget):
@@ -52,8 +44,9 @@ class RoleTable(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._rows = _Rows(self)
-        self.view = PlainTable(self._rows, _("The file’s first rows"))
+        self.preview = Preview()
+        self.view = PlainTable(_("The file’s first rows"))
+        self.view.setHorizontalScrollMode(PlainTable.ScrollMode.ScrollPerPixel)
         self.view.setSelectionBehavior(PlainTable.SelectionBehavior.SelectColumns)
         self.view.selectionModel().selectionChanged.connect(self._offer)
         self.setFocusProxy(self.view)
@@ -66,19 +59,18 @@ class RoleTable(QWidget):
         self.setLayout(column(row((hint, 1), *self._buttons.values()), (self.view, 1)))
         self._offer()
 
-    @property
-    def preview(self) -> Preview:
-        return self._rows.preview
-
     def show_preview(self, preview: Preview) -> None:
-        self._rows.beginResetModel()
-        self._rows.preview = preview
-        self._rows.endResetModel()
-        for at, name in enumerate(preview.names[:_FITTED_COLUMNS]):
-            self.view.widen(at, max([name, *(cells[at] for cells in preview.rows)], key=len))
-        if "target" in preview.roles:
-            self.view.scrollTo(self._rows.index(0, preview.roles.index("target")))
+        self.preview = preview
+        self.view.selectionModel().clear()
+        self.view.source.show_cells(_cells(preview))
+        for at in range(min(len(preview.names), _FITTED_COLUMNS)):
+            self.view.widen(at, max((cells[at] for cells in preview.rows), key=len, default=""))
+        QTimer.singleShot(0, self, self._show_target)  # once the scroll bars have taken their room
         self._offer()
+
+    def _show_target(self) -> None:
+        if "target" in self.preview.roles:
+            self.view.scrollTo(self.view.source.index(0, self.preview.roles.index("target")))
 
     def _offer(self) -> None:
         """A table always has a target, so the last one gives way only to another."""

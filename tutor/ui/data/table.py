@@ -67,8 +67,8 @@ class TablePage(Page):
         if (fitted := (names, data.classes, data.coding)) != self._fitted:
             self._fitted = fitted
             self.table.setColumnWidth(0, self.fontMetrics().horizontalAdvance(_("test")) + px(20))
-            for column, name in enumerate(names[:_FITTED_COLUMNS], 1):
-                self.table.widen(column, name)
+            for column in range(min(len(names), _FITTED_COLUMNS)):
+                self.table.widen(column + 1)
             if data.classes:
                 self.table.widen(
                     len(names), f"{max(data.classes, key=len)}  →  {'0 ' * data.targets.shape[1]}"
@@ -141,6 +141,7 @@ class TablePage(Page):
 
     def _paste(self) -> None:
         """Cells that fit go in at the cursor. Any other table is read as a file would be."""
+        self.settle()
         text, data = QApplication.clipboard().text(), self.patterns
         top = min([*self.table.selected()[:1].tolist(), len(data.inputs)])
         left = max([*self.table.selected(columns=True)[:1].tolist(), 1]) - 1

@@ -2,37 +2,18 @@
 
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 
 from tutor.engine.sweep import Summary, Trial
 from tutor.i18n import _
 from tutor.lesson.model import Display
 from tutor.sheet.sweeps import Column
-from tutor.ui.data.cells import RIGHT, ROOT, Index, PlainTable, Role
+from tutor.ui.tables import Cells, PlainTable
 from tutor.ui.theme import px
 
 Row = Summary | Trial
-
-
-class _Cells(QAbstractTableModel):
-    def __init__(self, grid: "Grid") -> None:
-        super().__init__()
-        self._grid, self.size = grid, (0, 0)
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return self.size[0]
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return self.size[1]
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        return self._grid.cell(index, role)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        return self._grid.heading(section, orientation == Qt.Orientation.Horizontal, role)
 
 
 class Grid(PlainTable):
@@ -41,41 +22,30 @@ class Grid(PlainTable):
     run_wanted = Signal(object)
 
     def __init__(self, name: str) -> None:
-        self._cells = _Cells(self)
-        super().__init__(self._cells, name)
-        self._cells.setParent(self)
+        super().__init__(name)
         self.setShowGrid(False)
         self.setSelectionMode(PlainTable.SelectionMode.SingleSelection)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        self.clicked.connect(self._open)
+        self.clicked.connect(self.enter)
+        self.entered_cell.connect(self._open)
 
-    def cell(self, index: Index, role: int) -> Any:
+    def results_at(self, row: int, column: int) -> Row | None:
         raise NotImplementedError
 
-    def heading(self, section: int, across: bool, role: int) -> Any:
+    def _fit(self) -> None:
         raise NotImplementedError
 
-    def row_at(self, index: Index) -> Row | None:
-        raise NotImplementedError
+    def show_cells(self, cells: Cells) -> None:
+        self.source.show_cells(cells)
+        self._fit()
 
-    def _reshape(self, rows: int, columns: int) -> None:
-        if (rows, columns) != self._cells.size:
-            self._cells.beginResetModel()
-            self._cells.size = rows, columns
-            self._cells.endResetModel()
-        for orientation, count in ((Qt.Orientation.Vertical, rows), (Qt.Orientation.Horizontal, columns)):
-            self._cells.headerDataChanged.emit(orientation, 0, count - 1)
-        self.viewport().update()
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
 
-    def _open(self, index: Index) -> None:
-        if index.isValid() and (row := self.row_at(index)):
-            self.run_wanted.emit(row.typical if isinstance(row, Summary) else row)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._open(self.currentIndex())
-        else:
-            super().keyPressEvent(event)
+    def _open(self, row: int, column: int) -> None:
+        if found := self.results_at(row, column):
+            self.run_wanted.emit(found.typical if isinstance(found, Summary) else found)
 
 
 class ResultTable(Grid):
@@ -89,7 +59,6 @@ class ResultTable(Grid):
         super().__init__(_("Results"))
         self.setSelectionBehavior(PlainTable.SelectionBehavior.SelectRows)
         self.verticalHeader().hide()
-        self.horizontalHeader().setDefaultAlignment(RIGHT)
         self.horizontalHeader().sectionClicked.connect(self._sort)
 
     def show_rows(self, rows: Sequence[Row], columns: Sequence[Column], display: Display) -> None:
@@ -99,8 +68,8 @@ class ResultTable(Grid):
             known = [row for row in rows if getattr(row, key) is not None]
             known.sort(key=attrgetter(key), reverse=falling)
             self.rows = known + [row for row in rows if getattr(row, key) is None]
-        self._reshape(len(rows), len(columns))
-        self._fit()
+        listed, headings = self.rows, list(map(self._title, columns))
+        self.show_cells(Cells(headings, len(rows), lambda row, at: columns[at].text(listed[row], display)))
 
     def _sort(self, section: int) -> None:
         key = self.columns[section].key
@@ -118,21 +87,9 @@ class ResultTable(Grid):
         for at, width in enumerate(widths):
             self.setColumnWidth(at, width + spare // len(widths))
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit()
-
     def _title(self, column: Column) -> str:
         key, falling = self._order
         return _(column.title) + ((" ↓" if falling else " ↑") if key == column.key else "")
 
-    def cell(self, index: Index, role: int) -> Any:
-        if role == Role.DisplayRole:
-            return self.columns[index.column()].text(self.rows[index.row()], self._display)
-        return RIGHT if role == Role.TextAlignmentRole else None
-
-    def heading(self, section: int, across: bool, role: int) -> Any:
-        return self._title(self.columns[section]) if across and role == Role.DisplayRole else None
-
-    def row_at(self, index: Index) -> Row | None:
-        return self.rows[index.row()]
+    def results_at(self, row: int, column: int) -> Row:
+        return self.rows[row]

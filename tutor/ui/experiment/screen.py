@@ -52,10 +52,8 @@ class ExperimentScreen(Screen):
         tools = row(
             self.listing,
             (self.tally, 1),
-            button(
-                _("Copy"), self._copy, "quiet", _("Copy the table, to paste into a spreadsheet or a report")
-            ),
-            button(_("Save as CSV…"), self._save, "quiet"),
+            button(_("Copy"), self._copy, "small", _("Copy the table, to paste into a spreadsheet")),
+            button(_("Save as CSV…"), self._save, "small"),
             spacing=12,
         )
         table = card(tools, (self.table, 1), label(sweeps.legend(), "muted", wrap=True), spacing=4)
@@ -130,6 +128,6 @@ class ExperimentScreen(Screen):
         if path := ask_to_save(self, _("Save the results"), "sweep.csv", _("Tables (*.csv)")):
             try:
                 write_table(path, self._rows(), self.document.lesson.display.decimal_comma)
-                self.document.tell(_("Saved {name}.").format(name=path.name))
+                self.document.tell(_("Saved {file}").format(file=path))
             except TutorError as error:
                 self.document.tell(str(error), error=True)
