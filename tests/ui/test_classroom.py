@@ -64,7 +64,7 @@ def test_theme_and_zoom_keep_the_place_and_are_remembered(window):
     press(w, "Right", 6)
     choose(w.top_bar.view, "Dark theme")
     press(w, "Ctrl+=")
-    assert w.document.step == 6 and w.screen_widget.graph.scale == 1.15
+    assert w.document.step == 6 and w.screen_widget.formula.card.scale == 1.15
     assert w.grab().toImage().pixelColor(5, 400) == QColor(PALETTES["dark"].page)
     assert window(theme=None).theme_name == "dark" and preferences.recall("zoom") == "1.15"
 

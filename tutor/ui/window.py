@@ -84,6 +84,7 @@ class Window(QMainWindow):
         page.setLayout(column(self.top_bar, self.banner, (self._stage, 1), self.transport, spacing=0))
         self.setCentralWidget(page)
         self.show_screen(self.screen_name)
+        page.show()  # at once, or the next key would find no shortcuts
         self._show_title()
 
     def restyle(self, language: str = "", theme_name: str = "", zoom: float = 0) -> None:
