@@ -32,6 +32,7 @@ from PySide6.QtWidgets import (
 
 from tutor.i18n import LANGUAGES
 from tutor.lesson.file import built_in, load, save
+from tutor.ui import preferences
 from tutor.ui.canvas import Canvas
 from tutor.ui.glyph_pad import GlyphPad
 
@@ -70,21 +71,24 @@ class Monkey:
         )
         self.files = sorted(folder.iterdir())
         self.acted_at = 0
-        self.timer = QTimer(interval=20)
-        self.timer.timeout.connect(self.answer_file_dialog)
-        self.timer.start()
+        preferences.remember("folder", folder)
+        self.timers = [QTimer(interval=20), QTimer(interval=200)]
+        for timer, slot in zip(self.timers, (self.answer_file_dialog, self.get_unstuck), strict=True):
+            timer.timeout.connect(slot)
+            timer.start()
 
     def answer_file_dialog(self):
-        """These hold the action that opened them until they close, as does an open menu."""
         if isinstance(dialog := QApplication.activeModalWidget(), QFileDialog):
             if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave and self.draw.random() < 0.5:
-                dialog.selectFile(str(self.folder / f"out{self.draw.getrandbits(40)}"))
+                dialog.findChild(QLineEdit).setText(f"out{self.draw.getrandbits(40)}")
                 dialog.accept()
             else:
                 dialog.reject()
-        elif time.perf_counter() > self.acted_at + 0.5 and (
-            top := QApplication.activePopupWidget() or dialog
-        ):
+
+    def get_unstuck(self):
+        """Some menus and questions hold the action that opened them until they close."""
+        top = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+        if top and time.perf_counter() > self.acted_at + 0.5:
             top.close()
 
     def act(self):
@@ -176,7 +180,8 @@ def soak(actions, seed):
                 gc.collect()
                 megabytes.append(round(resident_megabytes()))
                 widgets.append(len(QApplication.allWidgets()))
-        monkey.timer.stop()
+        for timer in monkey.timers:
+            timer.stop()
         monkey.window.shut_down()
         faulthandler.cancel_dump_traceback_later()
     left = sum(not thread.name.startswith(("Main", "Dummy")) for thread in threading.enumerate())
