@@ -25,6 +25,7 @@ from tutor.export.formats import KINDS, PICTURES, Export, chosen_presentations
 from tutor.export.pages import pages
 from tutor.export.wrapping import characters, rows, width_of
 from tutor.lesson.file import load, save
+from tutor.lesson.model import Lesson
 from tutor.sheet.lines import text
 from tutor.ui.export_press import QtPress
 
@@ -281,3 +282,27 @@ def test_a_data_file_is_not_replaced_by_its_own_export(press, command, tmp_path)
             page.write_row(at, 0, row)
     before = path.read_bytes()
     assert command("export", path, path)[0] == 2 and path.read_bytes() == before
+
+
+def test_a_worksheets_long_sum_does_not_tell_which_terms_are_largest(press):
+    data = {"inputs": [list(range(1, 21))], "targets": [[0]]}
+    lesson = Lesson.of({"network": {"layers": [20, 1], "bias": "none"}, "data": data})
+    line = next(
+        one for one in of(Equation, blocks(press, lesson, "worksheet")) if str(one.label) == "net[2,1]"
+    )
+    assert re.findall(r"oj\[1,(\d+)", text(line.sides[0])) == [str(j) for j in range(1, 13)]
+
+
+@pytest.mark.parametrize(("targets", "scaled"), [([[0], [1]], False), ([[1500], [9000]], True)])
+def test_a_report_speaks_of_scaling_only_where_there_is_some(press, targets, scaled):
+    data = {"inputs": [[0], [1]], "targets": targets, "scale": True}
+    found = blocks(press, Lesson.of({"network": {"layers": [1, 1]}, "data": data}), "report")
+    said = " ".join(one.text for one in of(Paragraph, found))
+    assert ("is scaled to 0..1" in said, "tolerance are on the targets’ scale" in said) == (scaled, scaled)
+
+
+def test_a_heading_and_its_sentence_stay_with_their_plot(press):
+    lesson = load("iris")
+    for page in pages(Export(lesson, Run(lesson).finish(), "report").handout(press), press.measure):
+        words = [str(label.word) for label in page[0].picture.labels]
+        assert ("Training" in words) == ("The error of each epoch" in words)

@@ -13,9 +13,11 @@ from support import random_lesson
 
 from tutor.engine.run import Run
 from tutor.errors import TutorError
+from tutor.export.assignment import save_assignment
 from tutor.lesson.file import load, save, to_toml
 from tutor.sheet.sheet import sheet_at
 from tutor.teach.variants import variants
+from tutor.ui.export_press import QtPress
 
 pytestmark = pytest.mark.usefixtures("qapp")
 # A Cloze field as Moodle's documentation gives it: {weight:NUMERICAL:=answer:accepted error}
@@ -196,3 +198,20 @@ def test_a_network_with_too_few_possible_variants_is_refused():
     single = load("rate").changed(network={"bias": "none", "weights": [[[0.5]]]})
     with pytest.raises(TutorError, match="too small"):
         list(variants(single, 300))
+
+
+def test_the_key_answers_the_worksheets_check_too(qapp, tmp_path):
+    class Listening(QtPress):
+        def pdf(self, pages, title):
+            printed[title] = [str(label.word) for page in pages for label in page[0].picture.labels]
+            return b""
+
+    printed = {}
+    save_assignment(load("walkthrough"), 1, 1, tmp_path, Listening())
+    key, lesson = printed["The walkthrough: answer key"], load(tmp_path / "01.toml")
+    values = lesson.data.inputs[0]
+    for table in lesson.network.weights:
+        values = 1 / (1 + np.exp(-np.r_[1, values] @ table))
+    miss = abs(lesson.data.targets[0, 0] - values[0])
+    found = [float(key[key.index(name) + 1]) for name in ("largest miss", "E")]
+    assert found == pytest.approx([miss, miss**2 / 2], rel=1e-4)

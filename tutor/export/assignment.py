@@ -8,12 +8,13 @@ from tutor.export import givens, moodle
 from tutor.export.blocks import Block, Handout, Heading, Page, Paragraph, Press, Progress, Table
 from tutor.export.formats import name_line, title_of
 from tutor.export.pages import pages
-from tutor.export.solution import worksheet
+from tutor.export.solution import blank_label, worksheet
 from tutor.files import make_folder, read_bytes, write_file
 from tutor.i18n import _, ngettext
 from tutor.lesson.file import to_toml
 from tutor.lesson.model import Lesson
-from tutor.sheet.notation import Word, symbol
+from tutor.sheet.formula import evaluate
+from tutor.sheet.notation import Word
 from tutor.sheet.sheet import Sheet
 from tutor.teach.variants import Variant, check_variants, variants
 
@@ -110,13 +111,17 @@ def _key(title: str, made: Sequence[Variant], seed: int, progress: Progress) -> 
 
 
 def _answers(variant: Variant, sheet: Sheet) -> Table:
-    """In three columns, read downwards."""
-    lesson, digits = variant.lesson, variant.digits + 1
-    entries = [
-        [symbol(name, lesson.display), givens.numeric(value, lesson, digits), givens.numeric(within, lesson)]
-        for presentation, name, value, within, copied in variant.questions
-        if presentation == sheet.presentation.number and not copied
-    ]
+    """In three columns, read downwards. E and the largest miss are on the worksheet, but not in the quiz."""
+    lesson, digits, entries = variant.lesson, variant.digits + 1, []
+    asked = {one.name: one for one in variant.questions if one.presentation == sheet.presentation.number}
+    for name, *_place in sheet:
+        if name in asked and not asked[name].copied:
+            value, within = asked[name].value, givens.numeric(asked[name].tolerance, lesson)
+        elif name.kind in ("E", "check") and (formula := sheet.formula(name)):
+            value, within = evaluate(formula, sheet.exact_operand), Word("")
+        else:
+            continue
+        entries.append([blank_label(name, lesson.display), givens.numeric(value, lesson, digits), within])
     lines = -(-len(entries) // 3)
     entries += [[Word("")] * 3] * (-len(entries) % lines)
     header = [Word(""), Word(_("value")), Word("±")] * (len(entries) // lines)

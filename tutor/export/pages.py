@@ -48,12 +48,14 @@ class _Strip:
 def pages(handout: Handout, measure: Measure) -> Iterator[Page]:
     setter, paper = _Setter(Picture(*PAPER, measure)), _Paper(handout.title, measure)
     held: list[_Strip] = []
+    headed = False
     for block in handout.blocks:
         if isinstance(block, Heading) and block.level == 0:
             yield from paper.place(held)
             yield from paper.start_over(block.text)
             held = []
         for strip in setter.set(block):
+            strip.holds_on |= headed and isinstance(block, Paragraph)
             if strip.above < 0:  # it stands beside the strip before
                 paper.beside(strip, held)
                 continue
@@ -61,6 +63,7 @@ def pages(handout: Handout, measure: Measure) -> Iterator[Page]:
                 yield from paper.place(held)
                 held = []
             held.append(strip)
+        headed = isinstance(block, Heading)
     yield from paper.place(held)
     yield from paper.start_over("")
 

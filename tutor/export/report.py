@@ -57,6 +57,8 @@ def report(run: Run, lesson: Lesson, measure: Measure, progress: Progress) -> It
 
     yield Heading(_("Results"), 1)
     yield from _scores(examiner, results)
+    if lesson.data.target_scaling.low is not None:  # the outputs below are in the data's own units
+        yield Paragraph(_("E and the tolerance are on the targets’ scale of 0 to 1."))
     if outcome == "converged" and results.training.within < results.training.rows:
         yield Paragraph(
             _("In the last epoch each pattern was within tolerance at its turn; corrections came after.")
@@ -96,8 +98,9 @@ def _settings(run: Run, lesson: Lesson, measure: Measure) -> Iterator[Block]:
         else _("12 lines, with Converge"),
         _("Order of patterns"): _("shuffled") if training.shuffle else _("as listed"),
         _("Most epochs"): str(training.max_epochs),
-        _("Seed"): str(lesson.network.seed),
     }
+    if lesson.network.weights is None or training.shuffle:
+        facts[_("Seed")] = str(lesson.network.seed)
     yield from tables("", [list(facts), list(facts.values())], repeated=0)
     first = Sheet(run.presentation(1), lesson)
     yield Figure(_("The network as it starts"), givens.network_picture(nothing_done(first), measure))
@@ -128,7 +131,7 @@ def _data(examiner: Examiner, results: Results, rows: Sequence[int], measure: Me
     yield Heading(_("Data"), 1)
     counts = _("Patterns for training: {training}. Held out for the test: {test}.")
     yield Paragraph(counts.format(training=len(data.training_rows), test=len(data.held_out)))
-    if data.scale:
+    if data.input_scaling.low is not None or data.target_scaling.low is not None:
         yield Paragraph(_("Each column is scaled to 0..1 by its range in the training rows."))
     caption = _("Patterns")
     if len(rows) < len(data.inputs):

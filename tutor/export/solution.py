@@ -9,6 +9,7 @@ from tutor.diagram.shapes import Measure
 from tutor.export import givens
 from tutor.export.blocks import Block, Equation, Figure, Heading, Paragraph, Progress, paragraphs
 from tutor.i18n import _
+from tutor.lesson.model import Display
 from tutor.lesson.names import CHECK, NEURON_KINDS, NEXT, READ, Name
 from tutor.sheet.commentary import PHASES, why
 from tutor.sheet.formula import Number
@@ -145,10 +146,14 @@ def _sort_of(sheet: Sheet, name: Name) -> str:
     return f"{name.kind} {l == 1} {name.kind == 'sigm' and l == shape.last}"
 
 
+def blank_label(name: Name, display: Display) -> Word:
+    return Word(_("largest miss"), kind="check") if name == CHECK else symbol(name, display)
+
+
 def _blank(sheet: Sheet, name: Name) -> Equation:
     display, formula = sheet.lesson.display, sheet.formula(name)
     assert formula is not None
-    label = Word(_("largest miss"), kind="check") if name == CHECK else symbol(name, display)
     tells = isinstance(formula, Number) or (name == CHECK and sheet.lesson.shape.layers[-1] > 1)
-    sides = [] if tells else [symbols_of(folded(formula, sheet.operand, MOST_TERMS), display)]
-    return Equation(label, sides, asks=(sheet.presentation.number, name))
+    first_terms = folded(formula, lambda _ref: 1.0, MOST_TERMS)  # the largest would be a hint
+    sides = [] if tells else [symbols_of(first_terms, display)]
+    return Equation(blank_label(name, display), sides, asks=(sheet.presentation.number, name))
