@@ -65,6 +65,7 @@ _OPERANDS = (
 _WORD = re.compile(r"[^\W\d_]+(?![\w^]| ?\[)")
 _RESULT = re.compile(rf"(?:^|[{EQUALS}]) ?{NUMBER}(?![\d]|[.,]\d)")
 _ENDS_IN_RESULT = re.compile(rf"[{EQUALS}] ?{NUMBER}[ .,;]*$")
+_SETTING = re.compile(r"[^\W\d_]\w{0,12}(?:\[\d{1,9}\])? ?=")
 _SIGNS = ("+", "-", "*")
 _DASH_OR_MINUS = re.compile(r"[\])] - \d")
 _REMARK = re.compile(
@@ -139,7 +140,7 @@ def _goes_on_with_sign(parts: list[str], line: str) -> bool:
     if line[0] not in _SIGNS or parts[0].startswith(_SIGNS) or not _START.search(parts[0][:80]):
         return False
     term = line[1:].lstrip()
-    if _START.match(term) or _is_prose(_WORD.match(term)):
+    if _START.match(term) or _SETTING.match(term) or _is_prose(_WORD.match(term)):
         return False
     last = parts[-1][-200:]
     finished = _ENDS_IN_RESULT.search(last) or _without_remark(last) != last
