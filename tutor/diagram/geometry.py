@@ -14,6 +14,7 @@ PILL_WIDTH = 84
 LINK_WIDTH = 76
 SIDE = 64  # for the inputs and the targets
 _MOST_LABELLED_LINKS = 12
+_MOST_LINKS_DRAWN = 160
 _MOST_TRIES = 120
 _ALONG = sorted((step / 25 for step in range(4, 22)), key=lambda along: abs(along - 0.5))
 
@@ -63,8 +64,17 @@ class Geometry:
         """Where each link's label stands, in layers that have room for them all."""
         self.two_rows: set[int] = set()
         """The layers that also have room for a DW under each weight."""
-        for l in range(1, shape.last):
+        self.lines = {l: {link: self.ends(link) for link in shape.links(l)} for l in self._sparse_layers()}
+        """The links of each layer that has few enough to draw them one by one."""
+        self._crossed: dict[Rect, bool] = {}
+        for l in self.lines:
             self._reserve_labels(l)
+
+    def _sparse_layers(self) -> Iterator[int]:
+        for l, (rows, columns) in enumerate(self.shape.tables, 1):
+            single_file = self.columns[l].across == self.columns[l + 1].across == 1
+            if single_file and rows * columns <= _MOST_LINKS_DRAWN * 2 / self.shape.last:
+                yield l
 
     def _column(self, l: int, x: float, glyph: Sequence[int], height: float) -> Column:
         real, biased = self.shape.real(l), self.shape.has_bias(l)
@@ -115,6 +125,13 @@ class Geometry:
     def free(self, rect: Rect, taken: Iterable[Rect]) -> bool:
         return self.bounds.holds(rect) and not any(map(rect.grown(1).meets, taken))
 
+    def on_a_link(self, rect: Rect, l: int) -> bool:
+        """For a place beside layer `l`."""
+        if rect not in self._crossed:
+            lines = (line for side in (l - 1, l) for line in self.lines.get(side, {}).values())
+            self._crossed[rect] = any(crosses(line, rect) for line in lines)
+        return self._crossed[rect]
+
     def _spots_on(self, link: Name) -> list[Point]:
         (x1, y1), (x2, y2) = self.ends(link)
         return [(x1 + (x2 - x1) * along, y1 + (y2 - y1) * along) for along in _ALONG]
@@ -128,10 +145,10 @@ class Geometry:
         details = self.columns[l].detail, self.columns[l + 1].detail
         if rows * columns > _MOST_LABELLED_LINKS or "grid" in details:
             return
-        lines = {link: self.ends(link) for link in self.shape.links(l)}
+        lines = self.lines[l]
 
         def crossings(link: Name, room: Rect) -> int:
-            return sum(_crosses(line, room) for other, line in lines.items() if other != link)
+            return sum(crosses(line, room) for other, line in lines.items() if other != link)
 
         # Where another link passes through the middle of a label, no one could tell whose it is.
         spots = {
@@ -181,10 +198,11 @@ def _edge(body: Rect, towards: Rect) -> Point:
     return x + radius * math.cos(angle), body.y + radius * math.sin(angle)
 
 
-def _crosses(line: tuple[Point, Point], rect: Rect) -> bool:
+def crosses(line: tuple[Point, Point], rect: Rect) -> bool:
     (x1, y1), (x2, y2) = line
-    heights = [y1 + (y2 - y1) * (x - x1) / ((x2 - x1) or 1) for x in (rect.left, rect.right)]
-    return min(heights) < rect.bottom and max(heights) > rect.top
+    left, right = max(x1, rect.left), min(x2, rect.right)
+    heights = [y1 + (y2 - y1) * (x - x1) / ((x2 - x1) or 1) for x in (left, right)]
+    return left < right and min(heights) < rect.bottom and max(heights) > rect.top
 
 
 geometry = lru_cache(maxsize=16)(Geometry)

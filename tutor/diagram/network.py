@@ -2,18 +2,28 @@
 
 import numpy as np
 
-from tutor.diagram.geometry import LINK_WIDTH, PILL, PILL_WIDTH, SIDE, Column, Geometry, geometry, label_room
+from tutor.diagram.geometry import (
+    LINK_WIDTH,
+    PILL,
+    PILL_WIDTH,
+    SIDE,
+    Column,
+    Geometry,
+    crosses,
+    geometry,
+    label_room,
+)
 from tutor.diagram.palette import Palette, mix
 from tutor.diagram.scene import Scene
 from tutor.diagram.shapes import Box, Measure, Picture, Pixels, Point, Rect, Stroke
+from tutor.diagram.tags import draw_tags
 from tutor.i18n import _
 from tutor.lesson.model import Lesson
 from tutor.lesson.names import LINK_KINDS, NEURON_KINDS, Name
 from tutor.sheet.commentary import ACTIVATIONS
 from tutor.sheet.formula import Ref
-from tutor.sheet.notation import Word, letter, number
+from tutor.sheet.notation import letter, number
 
-_MOST_LINKS_DRAWN = 160
 _MOST_LIT = 40
 _MOST_DIGITS = 5
 
@@ -35,12 +45,13 @@ class _Drawing:
         self.focus, self.bright = scene.focus, scene.bright[:_MOST_LIT]
         self.accent = palette.of(self.focus.kind if self.focus else "")
         self.lit_links = list(dict.fromkeys(Name("W", n.at) for n in self.bright if n.kind in LINK_KINDS))
+        self.lit_lines = [self.geometry.ends(link) for link in self.lit_links]
 
         for l in range(1, self.shape.last):
             self._links(l)
         self._halo()
-        for link in self.lit_links:
-            self._lit_link(link)
+        for line in self.lit_lines:
+            self._lit_link(line)
         for l, column in self.geometry.columns.items():
             self._heading(l, column)
             self._layer(l, column)
@@ -48,7 +59,7 @@ class _Drawing:
         self._enlarged_neurons()
         for link in dict.fromkeys([*self.lit_links, *self.geometry.spots]):
             self._link_label(link)
-        self._tags()
+        draw_tags(picture, self.geometry, self.taken, self.bright, self.lit_lines, palette)
 
     def _heading(self, l: int, column: Column) -> None:
         role = _("input") if l == 1 else _(ACTIVATIONS[self.lesson.network.activations[l - 2]])
@@ -64,8 +75,7 @@ class _Drawing:
     def _links(self, l: int) -> None:
         senders, receivers = self.geometry.columns[l], self.geometry.columns[l + 1]
         weights = self.sheet.presentation.values("W", l, previous=True)
-        crowded = weights.size > _MOST_LINKS_DRAWN * 2 / self.shape.last
-        if crowded or max(senders.across, receivers.across) > 1:
+        if l not in self.geometry.lines:
             a, b = senders.area, receivers.area
             top = senders.bias.y if senders.bias else a.top
             band = [
@@ -79,13 +89,13 @@ class _Drawing:
             return
         faint = self.lit_links or weights.size > 20
         colour = mix(self.palette.link, self.palette.panel, 0.45 if faint else 0)
-        for link, weight in zip(self.shape.links(l), weights.ravel().tolist(), strict=True):
+        for ends, weight in zip(self.geometry.lines[l].values(), weights.ravel().tolist(), strict=True):
             thickness = 1 + min(1.8, 2 * abs(weight)) if weights.size <= 20 else 1
-            self.picture.add(Stroke(list(self.geometry.ends(link)), colour, thickness))
+            self.picture.add(Stroke(list(ends), colour, thickness))
 
-    def _lit_link(self, link: Name) -> None:
+    def _lit_link(self, line: tuple[Point, Point]) -> None:
         kind = self.focus.kind if self.focus else ""
-        points = list(self.geometry.ends(link))[:: -1 if kind == "sigm" else 1]
+        points = list(line)[:: -1 if kind == "sigm" else 1]
         thickness = 3.4 if len(self.lit_links) <= 3 else 2
         self.picture.add(Stroke(points, self.accent, thickness, arrow=kind in ("net", "sigm")))
 
@@ -241,6 +251,10 @@ class _Drawing:
             if (spot := self.geometry.find_spot(link, width, 1 + stacked, self.taken)) is None:
                 return
             self.taken.append(label_room(spot, width, 1 + stacked))
+        if changes and stacked and link not in self.lit_links:
+            # Lying on a lit link, it would pass for that link's change.
+            below = Rect.around(spot[0], spot[1] + PILL + 1, LINK_WIDTH, PILL)
+            changes = [] if any(crosses(line, below) for line in self.lit_lines) else changes
         if stacked or not changes or self.scene.reached(link):
             style = self._style(link, self.palette.panel, self.palette.border)
             self._pill(weight, ref, spot, 13.5, LINK_WIDTH - 8, style)
@@ -265,31 +279,13 @@ class _Drawing:
                 self.picture.add(Stroke(line, self.palette.link, 1.4, dashed=side > 0))
                 text, ref = number(float(values[row, at]), display), Ref(Name(kind, (at + 1,)))
                 size = 15 if column.detail == "full" else 12
-                self.picture.add(
+                labels = [
                     self.picture.label(text, (x, body.y), size, self.palette.ink, True, most=room, ref=ref)
-                )
-                if column.detail == "full" or not at:
+                ]
+                if body.height > 60 or not at:
                     caption = letter(kind, display)
-                    self.picture.add(
+                    labels.append(
                         self.picture.label(caption, (x, body.y - 17), 11, self.palette.muted, most=room)
                     )
-                self.taken.append(Rect(x - room / 2, body.y - 24, x + room / 2, body.y + 9))
-
-    def _tags(self) -> None:
-        for l, column in self.geometry.columns.items():
-            for j in self.shape.neurons(l) if column.detail != "grid" else ():
-                body, word = column.neuron(j), Word(f"[{l},{j}]")
-                half = self.picture.width_of(word, 11) / 2 + 3
-                places = [
-                    (body.x, body.top - 15),
-                    (body.left - half, body.top + 2),
-                    (body.right + half, body.top + 2),
-                ]
-                # Just under the bias neuron, it would seem to be that one's.
-                crowded = column.bias is not None and body.top - column.bias.bottom < 36
-                for at in places[crowded or column.detail == "line" :]:
-                    label = self.picture.label(word, at, 11, self.palette.muted)
-                    if self.geometry.free(label.rect, self.taken):
-                        self.taken.append(label.rect)
-                        self.picture.add(label)
-                        break
+                self.picture.add(*labels)
+                self.taken += [label.rect for label in labels]
