@@ -1,12 +1,23 @@
 """The Step screen, worked with real keys and clicks."""
 
 import pytest
-from driving import choose, click, find_button, number_on, press, shown_on, type_in, wait_until
+from driving import (
+    choose,
+    click,
+    find_button,
+    number_on,
+    picture_faults,
+    press,
+    shown_on,
+    type_in,
+    wait_until,
+)
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QLineEdit
 from support import python
 
 from tutor.diagram.shapes import Box, Stroke
+from tutor.lesson.file import load
 from tutor.lesson.names import parse_name
 from tutor.ui.picker import Tile
 
@@ -178,6 +189,32 @@ def test_notation_and_calculator_mode_apply_everywhere_and_keep_the_place(window
     assert "−0,0007" in shown_on(step.formula.card)
     assert any("exact −0,000658" in text for text in shown_on(step.formula.card))
     assert w.document.run is run and not w.document.unsaved
+    w.document.go(1, parse_name("check"))
+    assert "The check uses the exact outputs, not the rounded ones." in shown_on(step.formula.card)
+
+
+def test_the_matrices_of_a_batch_with_frozen_biases_add_up(window):
+    settings = {"display": {"notation": "matrix"}, "training": {"batch": 2}, "network": {"bias": "frozen"}}
+    w = window(load("xor").changed(**settings))
+    graph = w.screen_widget.graph
+    click(find_button(graph, "Matrices"))
+
+    def shown_at(step):
+        w.document.go(2, parse_name(step))
+        assert picture_faults(graph.picture) == []
+        return [text.replace("−", "-") for text in shown_on(graph)]
+
+    cells = shown_at("G[2,3,1]")
+    titles = {"previous G": 3, "a[": 3, "δ[": 1, "G[": 3}  # and how far below each the last entry is
+    at = [next(n for n, text in enumerate(cells) if text.startswith(title)) for title in titles]
+    before, output, error, total = (
+        float(cells[n + rows]) for n, rows in zip(at, titles.values(), strict=True)
+    )
+    assert total == pytest.approx(before + output * error, abs=1e-5)
+    cells = shown_at("DW[2,3,1]")
+    assert "G[2]" in cells and not any("∂E" in text for text in cells)
+    cells = shown_at("W[2,3,1]")
+    assert "—" in cells and cells[-3] == cells[2] and "·" not in cells
 
 
 def test_a_focused_button_keeps_the_space_bar(window):

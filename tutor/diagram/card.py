@@ -43,6 +43,8 @@ def draw_card(
     extras = [_aside(aside) for aside in asides(sheet, name)[:3]] if shows == RESULT else []
     if shows == RESULT and sheet.rounded and name.kind not in ("read", "check", "next"):
         extras.append(_drift(scene))
+    if shows == RESULT and sheet.rounded and name == CHECK:
+        extras.append([Word(_("The check uses the exact outputs, not the rounded ones."))])
     for extra in reversed(extras):
         if room.height < _ASIDE + _LEAST_FOR_EQUATION:
             break

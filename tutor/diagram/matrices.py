@@ -12,6 +12,8 @@ from tutor.sheet import rules
 from tutor.sheet.commentary import ACTIVATIONS
 from tutor.sheet.formula import Ref, evaluate
 from tutor.sheet.notation import Word, letter, number
+from tutor.sheet.tables import NO_LINK
+from tutor.sheet.working import value_text
 
 _CELL, _LINE, _GAP = 104, 36, 42
 Cell = tuple[str, Ref | None]
@@ -120,13 +122,14 @@ class _Layer:
         rows = self._near(self.shape.neurons(l), l, self.most_rows)
         columns = self._near(self.shape.real(l + 1), l + 1, 3)
 
-        def table(kind: str, title: str) -> _Matrix:
+        def table(kind: str, title: str, previous: bool = False) -> _Matrix:
             word = Word(title, sup=f"({l})", kind=kind)
-            return _Matrix(word, rows, columns, lambda i, j: self._cell(Name(kind, (l, i, j))))
+            return _Matrix(word, rows, columns, lambda i, j: self._link(Name(kind, (l, i, j)), previous))
 
         if kind in ("W", "next"):
-            old = _Matrix(Word("W", sup=f"({l})"), rows, columns, lambda i, j: self._old(l, i, j))
-            return [old, "+", table("DW", "ΔW"), "=", table("W", "W")]
+            return [table("W", "W", previous=True), "+", table("DW", "ΔW"), "=", table("W", "W")]
+        if kind == "DW" and self.lesson.training.batch > 1:
+            return [table("G", "G"), "→", table("DW", "ΔW")]
 
         def gradient(i: int, j: int) -> Cell:
             share = self.sheet.operand(rules.oj(l, i)) * self.sheet.operand(rules.sigm(l + 1, j))
@@ -139,16 +142,13 @@ class _Layer:
             columns,
             lambda _i, j: self._cell(rules.sigm(l + 1, j).name),
         )
+        outputs = self._vector("oj", l, rows)
+        if kind == "G":
+            earlier = table("G", _("previous {name}").format(name="G"), previous=True)
+            so_far: list[_Matrix | str] = [earlier, "+"] if self.sheet.presentation.batch_size > 1 else []
+            return [*so_far, outputs, "·", errors, "=", table("G", "G")]
         gradients = _Matrix(Word(title, sup="T"), rows, columns, gradient)
-        return [
-            self._vector("oj", l, rows),
-            ",",
-            errors,
-            "→",
-            gradients,
-            "→",
-            table(kind, "G" if kind == "G" else "ΔW"),
-        ]
+        return [outputs, ",", errors, "→", gradients, "→", table("DW", "ΔW")]
 
     def _near(self, neurons: range, l: int, most: int) -> list[int]:
         """All of them if they fit, or else those around the layer's current neuron."""
@@ -164,7 +164,15 @@ class _Layer:
         return self.scene.text(name), Ref(name)
 
     def _old(self, l: int, i: int, j: int) -> Cell:
-        return Scene(self.sheet, 0).weight(Name("W", (l, i, j)))
+        return self._link(Name("W", (l, i, j)), previous=True)
+
+    def _link(self, name: Name, previous: bool) -> Cell:
+        frozen = self.lesson.network.bias == "frozen" and name.at[1] == 1
+        if frozen and name.kind != "W":
+            return NO_LINK, None
+        if previous or frozen:
+            return value_text(self.sheet, name, previous=True), Ref(name, previous=True)
+        return self._cell(name)
 
     def _vector(self, kind: str, l: int, rows: Sequence[int]) -> _Matrix:
         title = Word(letter(kind, self.display), sup=f"({l})", kind=kind)
