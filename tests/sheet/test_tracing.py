@@ -11,7 +11,7 @@ from tutor.errors import TutorError
 from tutor.lesson.editing import with_weights
 from tutor.lesson.file import load
 from tutor.lesson.names import CHECK, CONTROL_KINDS, NEXT, Shape
-from tutor.sheet.formula import refs
+from tutor.sheet.formula import Ref, refs
 from tutor.sheet.origins import origin
 from tutor.sheet.sheet import sheet_at
 from tutor.sheet.tables import weights_as_cells, weights_from_cells
@@ -36,6 +36,15 @@ def test_every_operand_leads_to_a_step_with_its_value_or_to_what_the_lesson_give
             table, row, column = run.lesson.shape.cell(ref.name)
             starting = run.lesson.network.starting_weights[table][row, column]
             assert value == (0.77 if "edited" in found.sentence else starting)
+
+
+def test_in_calculator_mode_a_weight_leads_to_a_step_that_gives_its_digits():
+    run = Run(load("xor").changed(display={"calculator": "decimals", "digits": 2})).finish()
+    for number in (8, 9, 10, 17):
+        sheet = sheet_at(run, number)
+        for link in run.lesson.shape.links(2):
+            found = origin(run, sheet, Ref(link, previous=True))
+            assert round(found.sheet.value(link), 2) == sheet.value(link, previous=True)
 
 
 def every_step(run):

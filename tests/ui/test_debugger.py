@@ -4,11 +4,23 @@ import random
 
 import numpy as np
 import pytest
-from driving import choose, click, drag, find_button, number_on, press, pump, shown_on, type_in, wait_until
+from driving import (
+    choose,
+    click,
+    drag,
+    find_button,
+    layout_faults,
+    number_on,
+    press,
+    pump,
+    shown_on,
+    type_in,
+    wait_until,
+)
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 from support import random_lesson
 
 from tutor import api
@@ -229,3 +241,47 @@ def test_any_mix_of_actions_gives_the_numbers_of_a_plain_run(qtbot, tmp_path, se
         np.testing.assert_array_equal(shown.after.memory, plain.after.memory)
         draw.choice(actions)()
     wait_until(lambda: not document.training)
+
+
+def test_a_file_s_bad_breakpoints_are_named_and_the_good_ones_still_stop(window, tmp_path):
+    debug = {"breakpoints": ["W[9,9,9] > 1", "line 7", "foo("], "watches": ["read"]}
+    save(load("walkthrough").changed(debug=debug), tmp_path / "bad.toml")
+    w = window(load(tmp_path / "bad.toml"))
+    tab = debug_tab(w)
+    listed = [words.text() for words in tab.breakpoints.findChildren(QLabel)]
+    assert listed[:2] == [
+        "The breakpoint W[9,9,9] > 1 is ignored: this 1-2-1 network has no W[9,9,9].",
+        "● line 7",
+    ]
+    assert not tab.watches.plots and layout_faults(w) == []
+    press(w, "F8")
+    wait_until(lambda: w.document.position == (1, parse_name("sigm[2,2]")))
+    assert "line 7" in w.banner.message.text() and "foo( is ignored" in w.banner.message.text()
+    w.document.stride = "epoch"
+    press(w, "Space")
+    wait_until(lambda: not w.transport.playing)
+    assert w.document.position == (2, parse_name("sigm[2,2]"))
+    click(find_button(tab, "Remove"))
+    assert w.document.lesson.debug.breakpoints == ("line 7", "foo(")
+
+
+def test_a_breakpoint_that_a_setting_has_spoilt_does_not_hold_play_up(window):
+    w = window(load("xor").changed(debug={"breakpoints": ["line 12"]}))
+    tab = debug_tab(w)
+    w.document.set("algorithm", training={"algorithm": "walkthrough"})
+    pump()
+    assert "ignored" in tab.breakpoints.findChild(QLabel).text()
+    press(w, "F8")
+    assert "no step on line 12" in w.banner.message.text() and w.document.step == 0
+    press(w, "Space")
+    assert w.transport.playing and w.document.step == 1
+
+
+def test_past_a_pinned_run_s_end_its_last_weights_are_shown_as_such(window):
+    w = window(load("walkthrough").changed(training={"max_epochs": 1}))
+    w.document.pin()
+    w.document.set("epochs", training={"max_epochs": 9})
+    w.document.go(5)
+    w.screen_widget.tabs.setCurrentIndex(1)
+    cells = shown_on(w.screen_widget.pages[1].view)
+    assert cells[0] == "pin’s end" and cells[cells.index("W[2,2,1]") + 1] == "0.4012"

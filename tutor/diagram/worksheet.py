@@ -100,7 +100,7 @@ class Worksheet(Rows):
 
 
 class WeightTable(Rows):
-    """Each weight before and after its correction, and as a pinned run has it at the same presentation."""
+    """Each weight before and after its correction, and as a pinned run has it there or at its end."""
 
     header = True
 
@@ -108,6 +108,7 @@ class WeightTable(Rows):
         super().__init__(scene)
         self._shape = self.sheet.lesson.shape
         self._pinned = Sheet(pinned, self.sheet.lesson) if pinned else None
+        self._past_pin = pinned is not None and pinned.number < self.sheet.presentation.number
         sizes = (
             len(self._shape.neurons(l)) * len(self._shape.neurons(l + 1)) for l in range(1, self._shape.last)
         )
@@ -122,7 +123,8 @@ class WeightTable(Rows):
         return Name("W", (l, i + 1, j + 1))
 
     def draw(self, picture: Picture, first: int, palette: Palette) -> None:
-        titles = [_("pinned")] * bool(self._pinned) + [_("before"), _("after")]
+        pinned = _("pin’s end") if self._past_pin else _("pinned")
+        titles = [pinned] * bool(self._pinned) + [_("before"), _("after")]
         width = (picture.width - 82) / len(titles)
         edges = [74 + width * (at + 1) for at in range(len(titles))]
         for title, edge in zip(titles, edges, strict=True):
@@ -148,5 +150,7 @@ class WeightTable(Rows):
         if self.scene.name == NEXT and not self.scene.reached(link):
             cells[1] = cells[0]
         if self._pinned:
-            cells.insert(0, (value_text(self._pinned, link, previous=True), None))
+            ended = self._past_pin and self._pinned.presentation.ending != "diverged"
+            corrected = ended and self._pinned.find(link) is not None
+            cells.insert(0, (value_text(self._pinned, link, previous=not corrected), None))
         return cells

@@ -38,7 +38,11 @@ def origin(run: Run, sheet: Sheet, ref: Ref) -> Origin:
     if edited > changed:
         sentence = _("This weight was edited as presentation {number} started.").format(number=edited)
     elif changed:
-        return Origin(sheet_at(run, changed, lesson), name)
+        # Calculator mode starts again from the exact run now and then, and the trail goes the same way.
+        carried = sheet.rounded and changed >= sheet.carried_from
+        return Origin(
+            sheet_at(run, changed, lesson) if carried else Sheet(run.presentation(changed), lesson), name
+        )
     elif name.kind == "W":
         sentence = _("This is a starting weight. Nothing has corrected it yet.")
     else:

@@ -12,6 +12,8 @@ from tutor.lesson.names import CONTROL_KINDS, parse_name
 from tutor.ui.document import Document
 from tutor.ui.worker import Worker
 
+_MOST_FAULTS_TOLD = 2
+
 
 def toggle_breakpoint(document: Document, text: str) -> bool:
     def toggled(lesson: Lesson) -> Lesson:
@@ -38,32 +40,40 @@ def _toggled(texts: tuple[str, ...], text: str) -> tuple[str, ...]:
     return tuple(one for one in texts if one != text) if text in texts else (*texts, text)
 
 
+def read_breakpoints(lesson: Lesson) -> tuple[list[Breakpoint], dict[str, str]]:
+    """Those that work, and a sentence on each that a file or a later change of settings has spoilt."""
+    usable, faults = [], {}
+    for text in lesson.debug.breakpoints:
+        try:
+            usable.append(Breakpoint(text, lesson))
+        except TutorError as error:
+            faults[text] = _("The breakpoint {text} is ignored: {cause}.").format(
+                text=text, cause=error.cause
+            )
+    return usable, faults
+
+
 class HitFinder(QObject):
     """Searches off the window's thread. A change of the lesson calls the search off."""
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self._document, self.worker = document, Worker(self)
-        self.worker.failed.connect(self._failed)
         document.lesson_changed.connect(self.worker.cancel)
 
-    def _failed(self, message: str) -> None:
-        self._document.tell(message, error=True)
+    def _tell(self, *lines: str) -> None:
+        faults = list(read_breakpoints(self._document.lesson)[1].values())
+        self._document.tell("\n".join([*lines, *faults[:_MOST_FAULTS_TOLD]]), error=bool(faults))
 
     def find(self, backwards: bool, found: Callable[[Hit | None], object]) -> None:
         document = self._document
-        run, lesson, place = document.run, document.lesson, document.snapshot().position
+        run, place = document.run, document.snapshot().position
+        usable, faults = read_breakpoints(document.lesson)
+        if faults:
+            self._tell()
         here = (place.presentation, parse_name(place.step))
-        self.worker.start(
-            lambda job: search(
-                run,
-                [Breakpoint(text, lesson) for text in lesson.debug.breakpoints],
-                here,
-                backwards,
-                job.going_on,
-            ),
-            found,
-        )
+        if usable:
+            self.worker.start(lambda job: search(run, usable, here, backwards, job.going_on), found)
 
     def go_on(self, backwards: bool = False) -> None:
         if self._document.lesson.debug.breakpoints:
@@ -76,6 +86,6 @@ class HitFinder(QObject):
     def stop_at(self, hit: Hit | None) -> None:
         if hit:
             self._document.go(hit.presentation, hit.step)
-            self._document.tell(_("Stopped at the breakpoint {text}").format(text=hit.breakpoint))
+            self._tell(_("Stopped at the breakpoint {text}").format(text=hit.breakpoint))
         else:
-            self._document.tell(_("No breakpoint is hit in that direction."))
+            self._tell(_("No breakpoint is hit in that direction."))

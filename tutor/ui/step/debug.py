@@ -10,7 +10,7 @@ from tutor.engine.compare import first_difference
 from tutor.i18n import _
 from tutor.sheet.notation import symbol
 from tutor.sheet.strides import Position
-from tutor.ui.breaks import HitFinder, toggle_breakpoint, toggle_watch
+from tutor.ui.breaks import HitFinder, read_breakpoints, toggle_breakpoint, toggle_watch
 from tutor.ui.document import Document
 from tutor.ui.step.watches import Watches
 from tutor.ui.widgets import STRETCH, View, button, column, empty, label, row
@@ -62,7 +62,7 @@ def _entry(name: str, example: str, added: Callable[[str], bool]) -> QLineEdit:
 class Breakpoints(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document, ("lesson_changed",))
-        self._shown: tuple[str, ...] = ()
+        self._shown: object = None
         self._list, self.finder = column(spacing=2), HitFinder(document, self)
         self._buttons = [
             button("← " + _("Previous"), lambda: self.finder.go_on(backwards=True), "small", "Shift+F8"),
@@ -74,12 +74,14 @@ class Breakpoints(View):
         document, texts = self.document, self.document.lesson.debug.breakpoints
         for one in self._buttons:
             one.setVisible(bool(texts))
-        if texts != self._shown:
-            self._shown = texts
+        faults = read_breakpoints(document.lesson)[1]
+        if (texts, faults) != self._shown:
+            self._shown = texts, faults
             empty(self._list)
             for text in texts:
                 remove = button("×", partial(toggle_breakpoint, document, text), "small", _("Remove"))
-                self._list.addLayout(row((label(f"● {text}", wrap=True), 1), remove))
+                words = label(faults.get(text, f"● {text}"), "wrong" if text in faults else "", wrap=True)
+                self._list.addLayout(row((words, 1), remove))
 
 
 class Comparison(View):

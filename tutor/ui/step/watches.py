@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from tutor.engine.breakpoints import history
 from tutor.i18n import _
-from tutor.lesson.names import Name, parse_name
+from tutor.lesson.names import CONTROL_KINDS, Name, parse_name
 from tutor.sheet.notation import symbol
 from tutor.ui import theme
 from tutor.ui.breaks import toggle_watch
@@ -28,7 +28,9 @@ class Watches(View):
 
     def refresh(self) -> None:
         document, run = self.document, self.document.run
-        watches = document.lesson.debug.watches
+        watches = [
+            text for text in document.lesson.debug.watches if parse_name(text).kind not in CONTROL_KINDS
+        ]
         if self._shown != (watches, document.lesson.display):
             self._shown, self._plotted = (watches, document.lesson.display), None
             empty(self._list)
