@@ -9,10 +9,12 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QMessageBox
+from train_driving import open_tab, settled, train_fully
 
 from tutor import limits
 from tutor.lesson.file import load
 from tutor.lesson.names import Name
+from tutor.ui.canvas import Canvas
 from tutor.ui.plots import Plot
 
 
@@ -152,3 +154,35 @@ def test_the_whole_heat_map_is_saved_though_it_scrolls(window, tmp_path, monkeyp
     screen.heat.contextMenuEvent(QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(), QPoint()))
     pick(QApplication.activePopupWidget(), "Save as PNG")
     assert "at most 29" in w.findChild(QMessageBox).text()
+
+
+def test_a_saved_error_plot_is_the_same_wherever_the_timeline_is(window, tmp_path):
+    w = window("xor")
+    w.show_screen("train")
+    settled(w)
+    chart = w.screen_widget.board.errors.chart
+    veiled = chart.grab().toImage()
+    save_from_its_menu(chart, tmp_path / "start.png")
+    assert chart.grab().toImage() == veiled
+    train_fully(w)
+    assert chart.grab().toImage() != veiled
+    save_from_its_menu(chart, tmp_path / "end.png")
+    assert QImage(str(tmp_path / "start.png")) == QImage(str(tmp_path / "end.png"))
+    save_from_its_menu(chart, tmp_path / "end.svg")
+    assert (tmp_path / "end.svg").read_text("utf-8").count("<image") <= 1  # the background alone
+
+
+@pytest.mark.parametrize(
+    ("lesson", "tabs"),
+    [("xor", ["Boundary", "Weights", "Error surface", "Try it", "Noise"]), ("digits", ["Neurons’ pictures"])],
+)
+def test_every_picture_on_the_train_screen_is_saved(window, tmp_path, lesson, tabs):
+    w = window(lesson)
+    w.show_screen("train")
+    for tab in tabs:
+        pane = open_tab(w, tab)
+        pictures = [*pane.findChildren(Plot), *pane.findChildren(Canvas)]
+        assert pictures
+        for at, picture in enumerate(pictures):
+            save_from_its_menu(picture, tmp_path / f"{tab}{at}.svg")
+            assert svg_texts(tmp_path / f"{tab}{at}.svg")

@@ -328,3 +328,10 @@ def test_figures_that_lag_behind_the_timeline_are_greyed(screen):
     held.set()
     settled(w)
     assert not figures.graphicsEffect().isEnabled()
+
+
+def test_copied_bits_are_not_taken_for_a_number(screen):
+    w, board = screen("encoder")
+    train_fully(w)
+    headings, *rows = copied(board.tables.pane.table)
+    assert [rows[2][headings.index(name)] for name in ("target", "bits")] == ["0 0 1 0 0 0 0 0"] * 2

@@ -14,14 +14,25 @@ from tutor.export.assignment import save_assignment, saved_text
 from tutor.export.blocks import Progress
 from tutor.export.formats import DOCUMENTS, KINDS, Export, chosen_presentations
 from tutor.i18n import _
-from tutor.teach.results import CalledOff, carry_on
+from tutor.teach.results import carry_on
 from tutor.teach.variants import check_variants
 from tutor.ui import preferences
 from tutor.ui.document import Document
 from tutor.ui.export_press import QtPress
 from tutor.ui.exporting import file_stem
 from tutor.ui.theme import px
-from tutor.ui.widgets import STRETCH, Dialog, announce, ask_to_save, button, choice, column, label, row
+from tutor.ui.widgets import (
+    STRETCH,
+    Dialog,
+    announce,
+    ask_to_save,
+    button,
+    choice,
+    column,
+    label,
+    row,
+    sentence,
+)
 from tutor.ui.worker import Job, Worker
 
 _BETWEEN_REPORTS = 0.05
@@ -73,7 +84,7 @@ class _Saving(Dialog):
         try:
             work = self.prepare()
         except TutorError as error:
-            self._failed(str(error) if error.file else error.cause[:1].upper() + error.cause[1:])
+            self._failed(str(error) if error.file else sentence(error.cause))
             return
         if work:
             self._show_state(working=True)
@@ -105,10 +116,7 @@ def _reporting(work: Work, job: Job) -> str:
             due = time.monotonic() + _BETWEEN_REPORTS
             job.report((doing, share))
 
-    try:
-        return work(progress)
-    except CalledOff:
-        return ""
+    return work(progress)
 
 
 class ExportDialog(_Saving):

@@ -28,7 +28,7 @@ class Drawing(NamedTuple):
     size: QSize
 
 
-class Figure(Canvas):
+class SavableCanvas(Canvas):
     """A canvas that can be saved, as a plot can."""
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QVBoxLayout,
     QWidget,
 )
@@ -160,6 +161,23 @@ def card(*items: Item, margin: int = 12, spacing: int = 8) -> QFrame:
     frame.setProperty("look", "card")
     frame.setLayout(column(*items, margin=margin, spacing=spacing))
     return frame
+
+
+def sentence(message: object) -> str:
+    text = str(message)
+    return text[:1].upper() + text[1:]
+
+
+def side_panel(*items: Item, width: int = 220) -> QScrollArea:
+    """A column of controls that scrolls where the window is too low for it."""
+    inner, area = QWidget(), QScrollArea()
+    inner.setProperty("look", "plain")
+    inner.setLayout(column(*items, spacing=6))
+    area.setWidget(inner)
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(inner.focusPolicy())
+    area.setFixedWidth(max(px(width), inner.minimumSizeHint().width() + 10))
+    return area
 
 
 def empty(layout: QLayout) -> None:

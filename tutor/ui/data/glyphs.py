@@ -9,10 +9,10 @@ from tutor.lesson.data.labelling import Changes
 from tutor.lesson.data.table import require_size
 from tutor.lesson.model import Data, Lesson
 from tutor.ui.data.gallery import Gallery
-from tutor.ui.data.page import Page, counter, show_count, side_panel
+from tutor.ui.data.page import Page, counter, show_count
 from tutor.ui.document import Document
 from tutor.ui.glyph_pad import GlyphPad
-from tutor.ui.widgets import STRETCH, column, label, row
+from tutor.ui.widgets import STRETCH, column, label, row, side_panel
 
 _USUAL_GRID = (5, 7)
 _LONGEST_SIDE = 1000

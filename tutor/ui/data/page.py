@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QPushButton, QScrollArea, QSpinBox, QWidget
+from PySide6.QtWidgets import QPushButton, QSpinBox
 
 from tutor.errors import TutorError
 from tutor.i18n import _
@@ -13,8 +13,7 @@ from tutor.lesson.data.editing import drafted, with_patterns
 from tutor.lesson.data.labelling import Changes
 from tutor.lesson.model import Data, Lesson
 from tutor.ui.document import Document
-from tutor.ui.theme import px
-from tutor.ui.widgets import Item, View, button, column
+from tutor.ui.widgets import View, button, sentence
 from tutor.ui.worker import Job, Worker
 
 LARGE = 100_000  # cells; each step of undo holds a copy of them all, so more than this share one step
@@ -121,23 +120,6 @@ def _with_values(lesson: Lesson, draft: Data, _job: Job | None = None) -> Lesson
     changed = with_patterns(lesson, {"inputs": draft.inputs, "targets": draft.targets})
     _scaled = changed.data.x, changed.data.t  # here, and not on the window's thread
     return changed
-
-
-def sentence(message: object) -> str:
-    text = str(message)
-    return text[:1].upper() + text[1:]
-
-
-def side_panel(*items: Item, width: int = 220) -> QScrollArea:
-    """A column of controls that scrolls where the window is too low for it."""
-    inner, area = QWidget(), QScrollArea()
-    inner.setProperty("look", "plain")
-    inner.setLayout(column(*items, spacing=6))
-    area.setWidget(inner)
-    area.setWidgetResizable(True)
-    area.setFocusPolicy(inner.focusPolicy())
-    area.setFixedWidth(max(px(width), inner.minimumSizeHint().width() + 10))
-    return area
 
 
 def counter(name: str, low: int, high: int, changed: Callable[[int], Any]) -> QSpinBox:

@@ -16,14 +16,13 @@ from tutor.lesson.data import editing, labelling
 from tutor.lesson.fields import Floats
 from tutor.lesson.model import Data, Display
 from tutor.ui import theme
-from tutor.ui.data.page import Page, side_panel
+from tutor.ui.data.page import Page
 from tutor.ui.document import Document
 from tutor.ui.glyph_pad import MOVES
 from tutor.ui.plots import pen
-from tutor.ui.train.charts import Chart, series_colour
-from tutor.ui.widgets import STRETCH, column, label, row
+from tutor.ui.train.charts import Chart, series_colour, series_mark
+from tutor.ui.widgets import STRETCH, column, label, row, side_panel
 
-_MARKS = ("o", "s", "t1", "d", "t")
 _MOST_DRAWN = 2_000
 _REACH = 7  # pixels within which a click means a point
 _KEY_STEPS = 40
@@ -31,7 +30,7 @@ _KEY_STEPS = 40
 
 def _look(place: int) -> tuple[str, str]:
     """As the Train screen draws the class."""
-    return series_colour(place), _MARKS[place % len(_MARKS)]
+    return series_colour(place), series_mark(place)[0]
 
 
 class Plane(Chart):

@@ -14,10 +14,21 @@ from tutor.lesson.data import SUFFIXES, Choices, Preview, Reading, Unsettled, le
 from tutor.lesson.data.table import excerpt
 from tutor.lesson.model import Lesson
 from tutor.ui.data.gallery import Gallery
-from tutor.ui.data.page import codings, sentence, share_counter, show_count, side_panel
+from tutor.ui.data.page import codings, share_counter, show_count
 from tutor.ui.data.roles import RoleTable, reading_notes
 from tutor.ui.theme import px
-from tutor.ui.widgets import STRETCH, Dialog, ask_to_open, button, choice, column, label, row
+from tutor.ui.widgets import (
+    STRETCH,
+    Dialog,
+    ask_to_open,
+    button,
+    choice,
+    column,
+    label,
+    row,
+    sentence,
+    side_panel,
+)
 from tutor.ui.worker import Job, Worker
 
 Outcome = tuple[Reading, Lesson] | TutorError

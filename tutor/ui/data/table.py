@@ -14,11 +14,11 @@ from tutor.lesson.data import editing, read_pasted
 from tutor.lesson.data.labelling import Changes
 from tutor.lesson.model import Data
 from tutor.ui.data.cells import PatternModel, PatternTable
-from tutor.ui.data.page import LARGE, Page, sentence, side_panel
+from tutor.ui.data.page import LARGE, Page
 from tutor.ui.data.preview import DataPreview
 from tutor.ui.document import Document
 from tutor.ui.theme import px
-from tutor.ui.widgets import STRETCH, label, row
+from tutor.ui.widgets import STRETCH, label, row, sentence, side_panel
 from tutor.ui.worker import Job, Worker
 
 _FITTED_COLUMNS = 60

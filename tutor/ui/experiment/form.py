@@ -8,10 +8,9 @@ from tutor.i18n import N_, _, ngettext
 from tutor.lesson.model import Lesson
 from tutor.sheet.digits import round_to
 from tutor.sheet.sweeps import list_text, typed_sweep
-from tutor.ui.data.page import sentence, side_panel
 from tutor.ui.document import Document
 from tutor.ui.experiment.state import Experiment
-from tutor.ui.widgets import STRETCH, button, column, label
+from tutor.ui.widgets import STRETCH, button, column, label, sentence, side_panel
 
 _FIELDS = {
     "rate": N_("Rates"),

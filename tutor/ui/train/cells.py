@@ -1,102 +1,55 @@
 """A read-only table whose cells are made as they come into view, and which copies into a spreadsheet."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
 
 from tutor.files import table_text
 from tutor.i18n import _
 from tutor.lesson.model import Display
+from tutor.ui.tables import Cells, PlainTable
 from tutor.ui.theme import px
 from tutor.ui.widgets import button
 from tutor.ui.worker import Job, Worker
 
-Role = Qt.ItemDataRole
-Index = QModelIndex | QPersistentModelIndex
-_TOP = QModelIndex()
-_DISPLAY, _ALIGNMENT, _CENTRE = (
-    int(Role.DisplayRole),
-    int(Role.TextAlignmentRole),
-    Qt.AlignmentFlag.AlignCenter,
-)
 _NUMBER = re.compile(r"−?[0-9]+([.,][0-9]+)?(e−?[0-9]+)?")
 _OWN_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _WIDEST = 190
 
 
-class Cells(NamedTuple):
-    """`text` and each of `looks`, which are by Qt's role, take a row and a column."""
-
-    headings: Sequence[str]
-    rows: int
-    text: Callable[[int, int], str]
-    looks: Mapping[int, Callable[[int, int], Any]]
-
-
-class _Model(QAbstractTableModel):
-    cells = Cells((), 0, lambda _row, _column: "", {})
-
-    def rowCount(self, parent: Index = _TOP) -> int:
-        return self.cells.rows
-
-    def columnCount(self, parent: Index = _TOP) -> int:
-        return len(self.cells.headings)
-
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if look := self.cells.text if role == _DISPLAY else self.cells.looks.get(role):
-            return look(index.row(), index.column())
-        return _CENTRE if role == _ALIGNMENT else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        across = role == _DISPLAY and orientation == Qt.Orientation.Horizontal
-        return self.cells.headings[section] if across else None
-
-
-class Table(QTableView):
-    entered_cell = Signal(int, int)
-    """A cell was double-clicked, or Enter was pressed on it."""
+class Table(PlainTable):
+    """A double click enters a cell, as Enter does."""
 
     def __init__(self, name: str, display: Display) -> None:
-        super().__init__()
-        self._display = display
-        self._model, self._copier = _Model(self), Worker(self)
-        self.setModel(self._model)
-        self.setAccessibleName(name)
+        super().__init__(name)
+        self._display, self._copier = display, Worker(self)
+        self.centre()
         self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setMinimumHeight(px(72))
         self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(px(23))
-        self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setResizeContentsPrecision(12)
-        self.doubleClicked.connect(self._entered)
+        self.doubleClicked.connect(self.enter)
         self.copy_button = button(
             _("Copy"), self.copy, "small", _("Copy the table, to paste into a spreadsheet")
         )
         self.least_widths: dict[int, int] = {}
         """Room for what a column may come to hold, so that it does not jump about."""
         self._widths: list[int] = []
-
-    @property
-    def cells(self) -> Cells:
-        return self._model.cells
+        self.as_copied: Callable[[str, int], str] = lambda text, _column: text
+        """What a cell's text becomes on the clipboard."""
 
     def show_cells(self, cells: Cells) -> None:
         if (cells.rows, cells.headings) == (self.cells.rows, self.cells.headings):
-            self._model.cells = cells
+            self.source.cells = cells
             self.viewport().update()
         else:
-            self._model.beginResetModel()
-            self._model.cells = cells
-            self._model.endResetModel()
+            self.selectionModel().clear()
+            self.source.show_cells(cells)
             header = self.horizontalHeader()
             self._widths = [
                 max(
@@ -128,22 +81,18 @@ class Table(QTableView):
             return event.isAccepted()
         return super().event(event)
 
-    def _entered(self, index: QModelIndex) -> None:
-        if index.isValid():
-            self.entered_cell.emit(index.row(), index.column())
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._entered(self.currentIndex())
         else:
             super().keyPressEvent(event)
 
     def copy(self) -> None:
-        cells, comma = self.cells, self._display.decimal_comma
+        cells, as_copied, comma = self.cells, self.as_copied, self._display.decimal_comma
         self._copier.start(
-            lambda job: table_text(_copied_rows(cells, job), "\t", comma), self._copied, self._copying
+            lambda job: table_text(_copied_rows(cells, as_copied, job), "\t", comma),
+            self._copied,
+            self._copying,
         )
 
     def _copying(self, percent: int) -> None:
@@ -154,14 +103,18 @@ class Table(QTableView):
         self.copy_button.setText(_("Copied"))
 
 
-def _copied_rows(cells: Cells, job: Job) -> Iterator[Sequence[str | float]]:
+def _copied_rows(
+    cells: Cells, as_copied: Callable[[str, int], str], job: Job
+) -> Iterator[Sequence[str | float]]:
     yield cells.headings
     for row in range(cells.rows):
         if not job.going_on():
             return
         if row % 1000 == 999:
             job.report(100 * row // cells.rows)
-        yield [_for_spreadsheet(cells.text(row, column)) for column in range(len(cells.headings))]
+        yield [
+            _for_spreadsheet(as_copied(cells.text(row, at) or "", at)) for at in range(len(cells.headings))
+        ]
 
 
 def _for_spreadsheet(text: str) -> str | float:

@@ -9,7 +9,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QComboBox, QGraphicsItem, QGraphicsTextItem
 
 from tutor.errors import TutorError
@@ -28,11 +28,33 @@ from tutor.ui.widgets import tooltip
 _AXIS = 58
 _MOST_LISTED = 300
 _MORE_COLOURS = ("#c99700", "#1aa3b8", "#d6558e", "#7a9a1e", "#7b6fe0", "#96705b")
+_MARKS = (("o", "●"), ("s", "■"), ("t1", "▲"), ("d", "◆"), ("t", "▼"))
+
+
+def series_mark(index: int) -> tuple[str, str]:
+    """pyqtgraph's symbol, and the same shape as a character for a key."""
+    return _MARKS[index % len(_MARKS)]
 
 
 def series_colour(index: int) -> str:
     colours = (theme.palette.sigm, theme.palette.net, theme.palette.oj, theme.palette.DW, *_MORE_COLOURS)
     return colours[index % len(colours)]
+
+
+class _StillCurve(pg.PlotCurveItem):  # type: ignore[misc]
+    """Painted once and kept, but not while it is saved, or it would be saved as pixels."""
+
+    def setExportMode(self, export: bool, opts: Any = None) -> None:
+        modes = QGraphicsItem.CacheMode
+        self.setCacheMode(modes.NoCache if export else modes.DeviceCoordinateCache)
+        super().setExportMode(export, opts)
+
+
+class _ScreenOnly(pg.ItemGroup):  # type: ignore[misc]
+    """What belongs to the timeline, and not in a saved plot."""
+
+    def setExportMode(self, export: bool, opts: Any = None) -> None:
+        self.setVisible(not export)
 
 
 class Chart(Plot):
@@ -49,7 +71,6 @@ class Chart(Plot):
         self.logarithmic = False
         """Whether heights are powers of ten."""
         self._display = display
-        self._still: list[Any] = []
         self.disableAutoRange()
         self.setMinimumSize(theme.px(160), theme.px(120))
         self.getAxis("left").setWidth(theme.px(_AXIS))
@@ -90,23 +111,12 @@ class Chart(Plot):
         super().resizeEvent(event)
 
     def curve(self, colour: str, width: float = 1.8, dashed: bool = False, still: bool = False) -> Any:
-        """A `still` curve can be painted once and kept, in plots where only a marker moves."""
-        item = pg.PlotCurveItem(pen=pen(colour, width, dashed), antialias=True)
+        """A `still` curve is for plots where only a marker moves."""
+        item = (_StillCurve if still else pg.PlotCurveItem)(pen=pen(colour, width, dashed), antialias=True)
         item.setSegmentedLineMode("off" if dashed or still else "on")
-        if still:
-            self._still.append(item)
+        item.setExportMode(False)
         self.addItem(item)
         return item
-
-    def keep_still_curves(self, keep: bool = True) -> None:
-        modes = QGraphicsItem.CacheMode
-        for item in self._still:
-            if item.cacheMode() != (mode := modes.DeviceCoordinateCache if keep else modes.NoCache):
-                item.setCacheMode(mode)
-
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self.keep_still_curves(False)  # or they would be saved as pixels
-        super().contextMenuEvent(event)
 
     def point_at(self, position: QPointF) -> tuple[float, float] | None:
         spot, box = self.mapToScene(position.toPoint()), self.getViewBox()
@@ -156,11 +166,11 @@ class TimeChart(Chart):
         veil = QColor(theme.palette.panel)
         veil.setAlphaF(0.78)
         self._veil = pg.LinearRegionItem(movable=False, brush=veil, pen=pg.mkPen(None))
-        self._veil.setZValue(10)
-        self._cursor = pg.InfiniteLine(pen=pen(theme.palette.ink, 1))
-        self._cursor.setZValue(11)
-        self.addItem(self._veil)
-        self.addItem(self._cursor)
+        self._cursor, place = pg.InfiniteLine(pen=pen(theme.palette.ink, 1)), _ScreenOnly()
+        place.setZValue(10)
+        self.addItem(place)
+        place.addItem(self._veil)
+        place.addItem(self._cursor)
         self.clicked.connect(self._seek)
         self.dragged.connect(self._seek)
         self.double_clicked.connect(self._step_in)
@@ -169,7 +179,6 @@ class TimeChart(Chart):
         self.setToolTip(tooltip(_("Click to go to an epoch. Double-click to step through it.")))
 
     def mark(self, epochs: float, last: float) -> None:
-        self.keep_still_curves()
         self._cursor.setValue(epochs)
         self._veil.setRegion((epochs, max(epochs, last)))
 

@@ -9,8 +9,8 @@ from tutor.sheet.formula import Ref
 from tutor.sheet.notation import Word, number
 from tutor.teach.results import Examiner
 from tutor.ui import theme
-from tutor.ui.canvas import Canvas
 from tutor.ui.document import Document
+from tutor.ui.exporting import SavableCanvas
 from tutor.ui.paint import measure
 from tutor.ui.train.controls import steady
 from tutor.ui.train.neurons import MOST_PICTURES, Bodies, draw_neurons, draw_weight_pictures
@@ -19,7 +19,7 @@ from tutor.ui.train.plane import FitChart, PlaneChart, Survey
 from tutor.ui.widgets import column, label, row
 
 
-class NeuronCanvas(Canvas):
+class NeuronCanvas(SavableCanvas):
     """A click anywhere on a neuron counts as one on its oj, with or without room for a label."""
 
     def __init__(self, draw: Callable[[Picture], Bodies], name: str) -> None:

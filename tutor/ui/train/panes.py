@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +11,10 @@ from PySide6.QtWidgets import QGraphicsOpacityEffect, QTabWidget, QWidget
 from tutor.engine.machine import Machine
 from tutor.engine.run import Run
 from tutor.lesson.names import READ, Name
-from tutor.teach.results import CalledOff, Examiner, GoingOn, always
+from tutor.teach.results import Examiner, GoingOn, always
 from tutor.ui.document import Document
 from tutor.ui.widgets import column, literal
-from tutor.ui.worker import Job, Worker
+from tutor.ui.worker import Worker
 
 _AT_ONCE = 0.004  # seconds of work that a frame can spare
 _REST_WHILE_TRAINING = 4  # times as long as the work took, so that the cores go to training
@@ -90,15 +89,10 @@ class Follower(QObject):
             start = time.thread_time()
             return work(going_on), time.thread_time() - start
 
-        def in_thread(job: Job) -> tuple[Any, float] | None:
-            with suppress(CalledOff):
-                return timed(job.going_on)
-            return None
-
         if self._took < _AT_ONCE and not self.gap:
             self._finished(timed(always))
         else:
-            self._worker.start(in_thread, self._finished)
+            self._worker.start(lambda job: timed(job.going_on), self._finished)
             self._patience.start()
 
     def _finished(self, timed: tuple[Any, float]) -> None:

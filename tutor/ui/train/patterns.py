@@ -1,6 +1,5 @@
 """Every pattern with the network's answer to it, and the confusion matrix."""
 
-from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
@@ -12,14 +11,15 @@ from tutor.i18n import _
 from tutor.lesson.classes import Indices
 from tutor.lesson.names import READ
 from tutor.sheet.notation import number
-from tutor.teach.results import CalledOff, Examiner, Results
+from tutor.teach.results import Examiner, Results
 from tutor.teach.results.moments import presentation_of
 from tutor.teach.results.noise import Noise
 from tutor.teach.results.table import MOST_BITS, pattern_columns
 from tutor.ui import theme
 from tutor.ui.document import Document
 from tutor.ui.glyph_pad import glyph_image
-from tutor.ui.train.cells import Cells, Role, Table
+from tutor.ui.tables import Cells, Role
+from tutor.ui.train.cells import Table
 from tutor.ui.train.controls import steady
 from tutor.ui.train.forward import ForwardPass
 from tutor.ui.train.panes import Moment, Pane
@@ -49,6 +49,7 @@ class PatternsPane(ResultsPane):
         self.table = Table(_("Patterns"), self.lesson.display)
         self.table.setSelectionBehavior(Table.SelectionBehavior.SelectRows)
         self.table.entered_cell.connect(self._step_through)
+        self.table.as_copied = self._as_copied
         outputs = self.lesson.shape.layers[-1]
         widest = {
             "row": _("{row} test").format(row=len(self._rows)) if len(examiner.data.held_out) else "",
@@ -121,6 +122,12 @@ class PatternsPane(ResultsPane):
         looks = {int(Role.ForegroundRole): colour, int(Role.DecorationRole): thumbnail}
         self.table.show_cells(Cells([one.heading for one in columns], len(rows), text, looks))
 
+    def _as_copied(self, text: str, across: int) -> str:
+        """Bits stand apart, or a spreadsheet would take 001 for the number 1."""
+        kind, examiner = self._columns[across].kind, self.examiner
+        coded = kind == "target" and examiner.has_bits and not examiner.data.classes
+        return " ".join(text) if (kind == "bits" or coded) and set(text) <= set("01?…") else text
+
     def _draw_thumbnail(self, pattern: int) -> QImage:
         (paper, ink), (width, height) = self._noise.extremes, self.lesson.data.glyph
         image = glyph_image((self.lesson.data.inputs[pattern] - paper) / (ink - paper), width, height)
@@ -142,10 +149,8 @@ class PatternsPane(ResultsPane):
         chosen, moment, epoch = self._chosen, self._moment, self.document.sheet.presentation.epoch
 
         def find(job: Job) -> int | None:
-            with suppress(CalledOff):
-                if chosen not in self.lesson.data.held_out:
-                    return presentation_of(moment.run, chosen, epoch, job.going_on)
-            return None
+            held_out = chosen in self.lesson.data.held_out
+            return None if held_out else presentation_of(moment.run, chosen, epoch, job.going_on)
 
         def found(presentation: int | None) -> None:
             if presentation:

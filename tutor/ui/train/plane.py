@@ -18,13 +18,12 @@ from tutor.teach.results import Examiner, GoingOn, sample
 from tutor.teach.results.maps import borders, bounded, grid, responses, span
 from tutor.teach.results.table import input_names, output_names, shortened, unscaled
 from tutor.ui import theme
-from tutor.ui.train.charts import Backdrop, Chart, series_colour
+from tutor.ui.train.charts import Backdrop, Chart, series_colour, series_mark
 from tutor.ui.train.neurons import shown_neurons, signed
 
 _MOST_POINTS = 400
 _MOST_IN_KEY = 10
 _MOST_CURVES = 6
-_MARKS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼"}
 _WASH = 0.45
 
 
@@ -66,7 +65,7 @@ class InputChart(Chart):
         raise NotImplementedError
 
     def _scatter(self, points: Floats, kinds: Indices, colours: list[str]) -> Any:
-        panel, marks = theme.palette.panel, list(_MARKS)
+        panel = theme.palette.panel
         styles = {
             (colour, hollow): (
                 pg.mkPen(colour if hollow else panel, width=1.2),
@@ -80,7 +79,7 @@ class InputChart(Chart):
         )
         item = pg.ScatterPlotItem(
             pos=bounded(points),
-            symbol=[marks[kind % len(marks)] for kind in kinds],
+            symbol=[series_mark(kind)[0] for kind in kinds],
             size=theme.px(13 if len(points) <= 16 else 9 if len(points) <= 160 else 7),
             pen=list(pens),
             brush=list(brushes),
@@ -155,8 +154,7 @@ class PlaneChart(InputChart):
             key = [("■", palette.sigm, _("{name} low").format(name=name)), ("■", palette.net, _("high"))]
         elif classes:
             rgb = self._regions(survey.outputs)
-            marks = list(_MARKS.values())
-            key = [(marks[k % len(marks)], series_colour(k), name) for k, name in enumerate(classes)]
+            key = [(series_mark(k)[1], series_colour(k), name) for k, name in enumerate(classes)]
         else:
             rgb = palette.shades(_WASH * self._between_targets(survey.outputs[:, 0]), palette.net)
             targets = self.examiner.data.targets[:, 0]

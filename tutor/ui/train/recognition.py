@@ -7,7 +7,8 @@ from tutor.teach.results import Examiner
 from tutor.teach.results.noise import LEVELS, NoiseRow, noise_cells, noise_headings, recognition
 from tutor.ui import theme
 from tutor.ui.document import Document
-from tutor.ui.train.cells import Cells, Table
+from tutor.ui.tables import Cells
+from tutor.ui.train.cells import Table
 from tutor.ui.train.charts import Chart
 from tutor.ui.train.controls import steady
 from tutor.ui.train.panes import Follower, Moment, Pane
@@ -53,7 +54,7 @@ class NoisePane(Pane):
             self._dots[field].setData(list(LEVELS), shares)
         texts = [noise_cells(self.examiner, one) for one in rows]
         self.table.show_cells(
-            Cells(list(self._headings.values()), len(rows), lambda at, across: texts[at][across], {})
+            Cells(list(self._headings.values()), len(rows), lambda at, across: texts[at][across])
         )
         if len(self.lesson.data.held_out):
             sentence = _("Each level tries {count} noisy copies of the test rows.")

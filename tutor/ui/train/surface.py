@@ -49,7 +49,6 @@ class PathPane(Pane):
     def _mark(self, moment: Moment, now: Floats) -> None:
         if self._path:
             points, path = self._path
-            self.chart.keep_still_curves()
             self.travelled.setData(*np.vstack([path[points < moment.machine.done], now]).T)
             self._marks.setData(pos=np.vstack([path[0], now]), brush=self._fills)
 

@@ -18,8 +18,8 @@ from tutor.teach.results.maps import bounded
 from tutor.teach.results.noise import LEVELS, Noise
 from tutor.teach.results.table import answer_text, bits_text, input_names, output_names, shortened, unscaled
 from tutor.ui import theme
-from tutor.ui.canvas import Canvas
 from tutor.ui.document import Document
+from tutor.ui.exporting import SavableCanvas
 from tutor.ui.glyph_pad import GlyphPad
 from tutor.ui.paint import measure
 from tutor.ui.train.controls import steady
@@ -124,7 +124,8 @@ class TrialPane(Pane):
             steady(label(look="title", wrap=True)),
             steady(label(look="muted", wrap=True)),
         )
-        self._bars = Canvas(self._draw_bars)
+        self._bars = SavableCanvas(self._draw_bars)
+        self._bars.setAccessibleName(_("Answer"))
         self._bars.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._steps = button(_("Step through the forward pass"), self._step_through)
         noise = row((self.level, 1), self._again)
