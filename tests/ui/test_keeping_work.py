@@ -7,7 +7,7 @@ import pytest
 from driving import choose, click, find_button, press, pump, wait_until
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 from support import child_env
 
 from tutor.lesson.file import load, save
@@ -18,13 +18,16 @@ from tutor.ui.breaks import toggle_breakpoint
 W221 = parse_name("W[2,2,1]")
 
 
-def save_as(window, path):
-    def answer():
-        dialog = QApplication.activeModalWidget()
-        dialog.selectFile(str(path))
+def answer_next_file_dialog(path):
+    if isinstance(dialog := QApplication.activeModalWidget(), QFileDialog):
+        dialog.findChild(QLineEdit).setText(str(path))
         dialog.accept()
+    else:
+        QTimer.singleShot(5, lambda: answer_next_file_dialog(path))
 
-    QTimer.singleShot(0, answer)
+
+def save_as(window, path):
+    answer_next_file_dialog(path)
     press(window, "Ctrl+S")
 
 
@@ -74,6 +77,16 @@ def test_closing_asks_and_a_failed_save_keeps_the_window_and_the_work(window, tm
     pump()
     click(find_button(QApplication.activeModalWidget(), "Save"))
     assert not w.isVisible() and load(tmp_path / "gone" / "work.toml").edits
+
+
+def test_closing_with_new_work_asks_for_a_file_and_then_closes(window, tmp_path):
+    w = window()
+    w.document.set_weights({W221: 0.9})
+    w.close()
+    answer_next_file_dialog(tmp_path / "new.toml")
+    click(find_button(QApplication.activeModalWidget(), "Save"))
+    wait_until(lambda: not w.isVisible())
+    assert load(tmp_path / "new.toml").edits
 
 
 def test_a_bad_file_is_reported_in_place_and_the_work_is_untouched(window, tmp_path):

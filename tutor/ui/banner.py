@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from tutor.i18n import _
 from tutor.ui.theme import px
-from tutor.ui.widgets import announce, button, label, literal, row
+from tutor.ui.widgets import announce, button, label, literal, row, set_look
 
 _LONGEST = 600
 
@@ -31,9 +31,7 @@ class Banner(QWidget):
         self.setVisible(bool(message))
         if message:
             self.message.setText(message[:_LONGEST])
-            self._frame.setProperty("look", "alarm" if error else "note")
-            self._frame.style().unpolish(self._frame)
-            self._frame.style().polish(self._frame)
+            set_look(self._frame, "alarm" if error else "note")
             announce(self, message)
 
     def offer(self, message: str, text: str, then: Callable[[], object]) -> None:

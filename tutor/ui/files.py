@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from tutor.errors import TutorError
@@ -96,7 +96,8 @@ class Files(QObject):
             if answer == buttons.Discard or (answer == buttons.Save and self.save()):
                 then()
 
-        question.finished.connect(answered)
+        # Later, since Save may open a file dialog, during which the question would be deleted in mid-click.
+        question.finished.connect(lambda answer: QTimer.singleShot(0, self, lambda: answered(answer)))
         question.open()
 
     def recover(self) -> None:

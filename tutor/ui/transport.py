@@ -15,7 +15,7 @@ from tutor.ui.document import Document
 from tutor.ui.menus import add_choices, menu_button
 from tutor.ui.theme import px
 from tutor.ui.timeline import Timeline
-from tutor.ui.widgets import STRETCH, Dialog, View, button, column, label, row, tooltip
+from tutor.ui.widgets import STRETCH, Dialog, View, button, column, label, row, set_look, tooltip
 
 _STRIDES_A_MINUTE = (30, 60, 120, 300, 1200)
 
@@ -66,7 +66,9 @@ class Transport(View):
         self.setFixedHeight(px(80))
 
     def offer_play(self, offered: bool) -> None:
+        """A screen that plays by itself has a main button of its own, and Next gives way to it."""
         self._play.setVisible(offered)
+        set_look(self._next, "primary" if offered else "")
 
     def refresh(self) -> None:
         document, shown = self.document, self.document.sheet.presentation

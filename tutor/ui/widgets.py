@@ -180,6 +180,13 @@ def side_panel(*items: Item, width: int = 220) -> QScrollArea:
     return area
 
 
+def set_look(widget: QWidget, look: str) -> None:
+    if widget.property("look") != look:
+        widget.setProperty("look", look)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
 def empty(layout: QLayout) -> None:
     """Delete all that a layout holds."""
     while item := layout.takeAt(0):
