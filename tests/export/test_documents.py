@@ -306,3 +306,12 @@ def test_a_heading_and_its_sentence_stay_with_their_plot(press):
     for page in pages(Export(lesson, Run(lesson).finish(), "report").handout(press), press.measure):
         words = [str(label.word) for label in page[0].picture.labels]
         assert ("Training" in words) == ("The error of each epoch" in words)
+
+
+def test_a_wide_word_table_wraps_between_words(press, tmp_path):
+    i18n.set_language("ru")
+    api.export(load("xor"), tmp_path / "a.docx", "worksheet")
+    heads = docx.Document(tmp_path / "a.docx").tables[0].rows[0].cells
+    assert sum(cell.width.mm for cell in heads) <= 170
+    for cell in heads:  # the text is 9.5 points, and Word's margins are 5.4 points a side
+        assert all(press.measure(word, 9.5, True) + 10.8 < cell.width.pt for word in cell.text.split())

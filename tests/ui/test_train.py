@@ -335,3 +335,13 @@ def test_copied_bits_are_not_taken_for_a_number(screen):
     train_fully(w)
     headings, *rows = copied(board.tables.pane.table)
     assert [rows[2][headings.index(name)] for name in ("target", "bits")] == ["0 0 1 0 0 0 0 0"] * 2
+
+
+def test_long_ticks_give_way_to_the_axis_name(screen):
+    chart = screen("xor")[1].errors.chart
+    assert chart.getAxis("bottom").tickStrings([0.0001, 0.00001, 1990.25, 5e6]) == [
+        "0.0001",
+        "1e−5",
+        "1990.25",
+        "5e6",
+    ]

@@ -1,11 +1,12 @@
 """A Word document whose equations are Word's own (Office Math), and so can be edited."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from io import BytesIO
 from typing import Any
 from xml.sax.saxutils import escape
 
 import docx
+import numpy as np
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
@@ -17,6 +18,7 @@ from tutor.export.blocks import SMALL_TABLE, Equation, Figure, Handout, Heading,
 from tutor.export.pages import NOTE_COLOUR
 from tutor.export.wrapping import BLANK, BREAKS, EQUALS, Row, opened, rows, stacked
 from tutor.i18n import language
+from tutor.lesson.fields import Floats
 from tutor.sheet.lines import Line
 from tutor.sheet.notation import Word
 
@@ -61,14 +63,14 @@ def _styled(title: str) -> Any:
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
     styles.element.xpath("w:docDefaults//w:lang")[0].set(docx.oxml.ns.qn("w:val"), language())
     styles["Normal"].font.name = "Calibri"
-    for name in ("muted", "note", "equation", "cell", "figure", "gap"):
+    for name in ("muted", "note", "equation", "blank", "cell", "figure", "gap"):
         styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
     ink, muted = LIGHT.ink, LIGHT.muted
     looks = {  # size, colour, space before and after
         "Normal": (11, ink, 4, 4), "Title": (24, ink, 0, 4), "Heading 1": (15, ink, 16, 4),
         "Heading 2": (12, ink, 10, 2), "Caption": (9.5, muted, 0, 6), "muted": (9.5, muted, 4, 2),
         "note": (9.5, ink, 3, 3), "equation": (11, ink, 2, 2), "cell": (9.5, ink, 1, 1),
-        "gap": (3, ink, 0, 0),
+        "blank": (11, ink, 8, 2), "gap": (3, ink, 0, 0),
     }  # fmt: skip
     for name, (size, colour, before, after) in looks.items():
         font, spacing = styles[name].font, styles[name].paragraph_format
@@ -95,10 +97,23 @@ def _run(text: str, properties: str = "") -> str:
     return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
 
 
+def _widths(cells: Sequence[Sequence[Word]], press: Press) -> list[int]:
+    """In twips. In a table that is too wide, cells wrap between their words before any word is broken."""
+
+    def needed(parts: Callable[[str], list[str]]) -> Floats:
+        texts = (
+            [part for cell in column for part in parts(str(cell))] for column in zip(*cells, strict=True)
+        )
+        return np.array([320 + max(press.measure(text, 225, True) for text in column) for column in texts])
+
+    room, whole, least = _TEXT_WIDTH * 56, needed(lambda text: [text]), needed(lambda text: text.split(" "))
+    share = np.clip((room - least.sum()) / max(1, whole.sum() - least.sum()), 0, 1)
+    widths = least + share * (whole - least)
+    return [int(width) for width in widths * min(1, room / widths.sum())]
+
+
 def _table(cells: Sequence[Sequence[Word]], press: Press) -> str:
-    columns = zip(*cells, strict=True)
-    widths = [320 + int(max(press.measure(str(cell), 225, True) for cell in column)) for column in columns]
-    widths = [width * min(sum(widths), _TEXT_WIDTH * 56) // sum(widths) for width in widths]  # in twips
+    widths = _widths(cells, press)
 
     def row(at: int) -> str:
         bold, shade = ("", "") if at else ("<w:b/>", _shading(LIGHT.hover))
@@ -128,7 +143,7 @@ def _equation(equation: Equation) -> list[str]:
     left = '<m:oMathParaPr><m:jc m:val="left"/></m:oMathParaPr>'
     return [
         _paragraph(
-            "equation",
+            "blank" if equation.asks else "equation",  # with room for handwriting
             f"<m:oMathPara>{left}<m:oMath>{_row(row)}</m:oMath></m:oMathPara>",
             "<w:keepNext/>" * (at < len(others)) + properties,
         )

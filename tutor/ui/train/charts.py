@@ -26,6 +26,7 @@ from tutor.ui.train.panes import Pane
 from tutor.ui.widgets import tooltip
 
 _AXIS = 58
+_LONGEST_TICK = 6  # characters that fit beside the axis's name
 _MOST_LISTED = 300
 _MORE_COLOURS = ("#c99700", "#1aa3b8", "#d6558e", "#7a9a1e", "#7b6fe0", "#96705b")
 _MARKS = (("o", "●"), ("s", "■"), ("t1", "▲"), ("d", "◆"), ("t", "▼"))
@@ -84,7 +85,8 @@ class Chart(Plot):
     def _ticks(self, values: Iterable[float], powers: bool = False) -> list[str]:
         numbers = (Decimal(10) ** Decimal(value) if powers else Decimal(f"{value:.8g}") for value in values)
         rounded = (Context(prec=2 if powers else 8).normalize(number) for number in numbers)
-        texts = (f"{n:f}" if -5 <= n.adjusted() < 7 else f"{n:e}".replace("+", "") for n in rounded)
+        spellings = ((f"{n:f}", f"{n:e}".replace("+", "")) for n in rounded)
+        texts = (both[0] if len(both[0]) <= _LONGEST_TICK else min(both, key=len) for both in spellings)
         return [dressed(text, self._display) for text in texts]
 
     def show_key(self, entries: Iterable[tuple[str, str, str]]) -> None:
