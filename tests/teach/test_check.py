@@ -44,12 +44,13 @@ def test_exit_statuses(command, tmp_path, text, options, status, says):
     assert says in (err if status == 2 else out)
 
 
-def test_the_tutor_s_own_handout_is_right_where_long_sums_are_broken(command, tmp_path):
-    handout = tmp_path / "iris.md"
-    command("export", "iris", handout)
+@pytest.mark.parametrize(("lesson", "holds"), [("iris", "& +"), ("hagan", "partial")])
+def test_the_tutor_s_own_handout_is_right(command, tmp_path, lesson, holds):
+    handout = tmp_path / "handout.md"
+    command("export", lesson, handout)
     text = handout.read_text(encoding="utf-8")
-    checked = api.check(load("iris"), text)
-    assert "& +" in text and not checked.unreadable
+    checked = api.check(load(lesson), text)
+    assert holds in text and not checked.unreadable
     assert {line.verdict for line in checked.lines} == {"right"}
 
 

@@ -46,6 +46,7 @@ def test_names_of_every_notation_and_several_values_on_a_line():
     text = "o[2,2] = 1, а[2,3] = 2; δ[3,1] = 7,36·10⁻³ => Δw[1,2,2] = −1.2E-4 ∂E/∂w[1,2,2] = 3\nE_total = 4"
     wanted = ["oj[2,2]=1", "oj[2,3]=2", "sigm[3,1]=7.36e-3", "DW[1,2,2]=-1.2e-4", "∂E/∂w[1,2,2]=3", "E=4"]
     assert values(text) == wanted
+    assert values("a⁽²⁾₂ = max(0; z₂⁽²⁾) = max(0; −0,9) = 0") == ["oj[2,2]=0"]
     assert values("W[2,2,1] = W[2,2,1] + DW[2,2,1] = 0.4012") == ["W[2,2,1]=0.4012"]
 
 
@@ -58,6 +59,19 @@ def test_names_of_every_notation_and_several_values_on_a_line():
 )  # fmt: skip
 def test_a_new_weight_however_it_is_told_from_the_old(start):
     assert values(f"{start} 0.4012") == ["W[2,2,1]=0.4012"]
+
+
+@pytest.mark.parametrize(
+    ("start", "kind"),
+    [
+        ("delta w[2,2,1]", "DW"), ("Change in W[2,2,1]", "DW"), ("δ w(2,2,1)", "DW"),
+        ("∂E / ∂ w[2,2,1]", "∂E/∂w"), ("∇W[2,2,1]", "∂E/∂w"), ("gradient of w[2,2,1]", "∂E/∂w"),
+        (r"\partial E/\partial w_{2,1}^{(2)}", "∂E/∂w"),
+        (r"\frac{\partial E}{\partial w_{2,1}^{(2)}}", "∂E/∂w"),
+    ],
+)  # fmt: skip
+def test_a_weight_s_change_or_slope_is_not_taken_for_the_weight(start, kind):
+    assert values(f"{start} = 0.0012") == [f"{kind}[2,2,1]=0.0012"]
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,14 @@ _LATEX_TEXT = re.compile(r"\\(?:text|mathrm|mathit|mathbf|operatorname|boxed)\{(
 _LATEX = {"\\cdot": "*", "\\times": "*", "\\approx": "≈", "\\Delta ": "Δ", "\\": "", "{,}": ",", "&": ""}
 
 _NEW = r"(?:[_^]?[({]{0,2}(?i:new|t ?\+ ?1|нов\w{0,3}\.?)[)}]{0,2}|['′’])"
-_NEW_BEFORE_INDICES = re.compile(rf"\b([wW])(?:{_NEW}|\+)(?= ?\[)")
+_A_WEIGHT = r" ?(?=[wW] ?[\[(_^])"
+_RESPELLINGS = [  # so that a weight's change or slope is not taken for the weight
+    (re.compile(rf"\b([wW])(?:{_NEW}|\+)(?= ?\[)"), r"\1"),
+    (re.compile(r"(?:∂|\bpartial) ?"), "∂"),
+    (re.compile(r"\bd?frac\{∂E\}\{(∂[^=]{1,40})\} ?="), r"∂E/\1 ="),
+    (re.compile(rf"(?:δ|(?i:\bdelta|\bchange (?:in|of))){_A_WEIGHT}"), "Δ"),
+    (re.compile(rf"(?:∇|(?i:\bnabla|\bgrad(?:ient)?(?: of)?)){_A_WEIGHT}"), "∂E/∂"),
+]
 _OLD_TO_NEW = re.compile(r"^( ?-?[\d.,]+) ?(?:→|⇒|[-=]>)(?= ?-?[\d.,])")
 
 _INDEX = r"\d{1,9}"
@@ -73,7 +80,9 @@ _REMARK = re.compile(
     r"| \[[\d ]{0,4}[^\W\d_]{2}[^\]]{0,40}\][ .]*$"
 )
 _BEFORE_WORDS = re.compile(r"[ ,.…]*(?:- |\([\d ]{0,4})?")
-_JUXTAPOSED = re.compile(r"[^\W\d_] ?\[[\d, ]+\]$|[=*] ?[\d.,]*\d ?\* ?[\d.,]*\d$|[ηα]$")
+_BEFORE_AN_OPERAND = re.compile(
+    r"[^\W\d_] ?\[[\d, ]+\]$|[=*] ?[\d.,]*\d ?\* ?[\d.,]*\d$|[ηα]$|(?:max|min) ?\([^()]*$"
+)
 _BRACKETED_OR_SEMICOLON = re.compile(r"(?:max|min) ?\([^()]{0,80}|\[[\d ,;]{1,30}\]|(;)")
 
 
@@ -114,7 +123,10 @@ def _tidy(line: str) -> str:
     for spelling, sign in _LATEX.items():
         line = line.replace(spelling, sign)
     line = re.sub("[₀-₉]+(?:,[₀-₉]+)*", lambda low: "_" + low[0].translate(_SUBSCRIPTS), line)
-    return _NEW_BEFORE_INDICES.sub(r"\1", " ".join(plain_signs(line).split()))
+    line = " ".join(plain_signs(line).split())
+    for pattern, spelling in _RESPELLINGS:
+        line = pattern.sub(spelling, line)
+    return line
 
 
 def _joined_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -170,7 +182,7 @@ def _is_operand(part: str, at: int) -> bool:
     if before.endswith("-"):  # after a word of prose it is a dash
         words = before[:-1].split()
         return not (words[-1].isalpha() and words[-1].lower() not in _OPERANDS.split())
-    return before.endswith((*EQUALS, *"+*/^(")) or bool(_JUXTAPOSED.search(before))
+    return before.endswith((*EQUALS, *"+*/^(")) or bool(_BEFORE_AN_OPERAND.search(before))
 
 
 def _statement(number: int, start: re.Match[str], rest: str) -> Iterator[Statement | Unreadable]:
