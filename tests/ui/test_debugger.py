@@ -285,3 +285,13 @@ def test_past_a_pinned_run_s_end_its_last_weights_are_shown_as_such(window):
     w.screen_widget.tabs.setCurrentIndex(1)
     cells = shown_on(w.screen_widget.pages[1].view)
     assert cells[0] == "pin’s end" and cells[cells.index("W[2,2,1]") + 1] == "0.4012"
+
+
+def test_calculator_mode_rounds_a_pinned_run_as_it_does_the_other(window):
+    w = window()
+    w.document.pin()
+    w.document.set("mode", display={"calculator": "significant", "digits": 3})
+    w.document.go(3)
+    w.screen_widget.tabs.setCurrentIndex(1)
+    cells = shown_on(w.screen_widget.pages[1].view)
+    assert cells[cells.index("W[2,2,1]") + 1 :][:2] == ["0.402", "0.402"]

@@ -7,7 +7,6 @@ from itertools import accumulate, groupby
 from tutor.diagram.palette import Palette
 from tutor.diagram.scene import Scene
 from tutor.diagram.shapes import Box, Picture, Rect
-from tutor.engine.presentation import Presentation
 from tutor.i18n import _
 from tutor.lesson.names import CHECK, NEXT, READ, Name
 from tutor.sheet.commentary import PHASES
@@ -104,11 +103,11 @@ class WeightTable(Rows):
 
     header = True
 
-    def __init__(self, scene: Scene, pinned: Presentation | None = None) -> None:
+    def __init__(self, scene: Scene, pinned: Sheet | None = None) -> None:
         super().__init__(scene)
         self._shape = self.sheet.lesson.shape
-        self._pinned = Sheet(pinned, self.sheet.lesson) if pinned else None
-        self._past_pin = pinned is not None and pinned.number < self.sheet.presentation.number
+        self._pinned = pinned
+        self._past_pin = pinned is not None and pinned.presentation.number < self.sheet.presentation.number
         sizes = (
             len(self._shape.neurons(l)) * len(self._shape.neurons(l + 1)) for l in range(1, self._shape.last)
         )

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QMenu, QScrollBar
 
 from tutor.diagram.shapes import Picture
 from tutor.diagram.worksheet import ROW, Rows, WeightTable, Worksheet
-from tutor.engine.presentation import Presentation
 from tutor.errors import TutorError
 from tutor.i18n import _
 from tutor.sheet.formula import Ref
+from tutor.sheet.sheet import Sheet, sheet_at
 from tutor.sheet.tables import weights_as_cells, weights_from_cells
 from tutor.ui import theme
 from tutor.ui.canvas import Canvas
@@ -93,7 +93,8 @@ class WeightsTab(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.view = RowsView(_("Weights"))
-        self._pinned: Presentation | None = None
+        self._pinned: Sheet | None = None
+        self._pinned_at: object = None
         Editing(self.view, document)
         copy = menu_button(_("Copy"), self._fill_copy_menu, "small")
         paste = button(_("Paste"), self.paste, "small", _("Set the weights from a spreadsheet’s table"))
@@ -103,11 +104,13 @@ class WeightsTab(View):
     def refresh(self) -> None:
         document, pinned = self.document, self.document.pinned
         if not (pinned and pinned.done and pinned.lesson.shape == document.sheet.lesson.shape):
-            self._pinned = None
+            self._pinned = self._pinned_at = None
         else:
             wanted = min(document.sheet.presentation.number, pinned.done)
-            if not (self._pinned and self._pinned.lesson is pinned.lesson and self._pinned.number == wanted):
-                self._pinned = pinned.presentation(wanted)
+            display = document.sheet.lesson.display  # so that calculator mode rounds both runs alike
+            if self._pinned_at != (pinned, wanted, display):
+                self._pinned_at = pinned, wanted, display
+                self._pinned = sheet_at(pinned, wanted, pinned.lesson.model_copy(update={"display": display}))
         self.view.show_rows(WeightTable(document.scene, self._pinned))
 
     def _fill_copy_menu(self, menu: QMenu) -> None:
