@@ -95,6 +95,17 @@ def test_each_answer_is_marked_against_its_own_variant(command, tmp_path):
     assert command("check", variants, answers / "bob hw1.txt")[0] == 0
 
 
+def test_a_bare_number_is_no_variant_if_the_work_fits_nothing_in_it(command, tmp_path):
+    (answers := tmp_path / "answers").mkdir()
+    for number in (1, 2):
+        save(fresh_problem(load("walkthrough"), number), tmp_path / f"0{number}.toml")
+    work = "\n".join(f"{s.name} = {s.shown}" for s in api.steps(load(tmp_path / "01.toml")) if s.numbers)
+    for name in ("lab1 Ann.txt", "lab2 Bob.txt"):
+        (answers / name).write_text(work)
+    ann, bob = json.loads(command("check", tmp_path, answers, "--json")[1])["students"]
+    assert ann["score"] == ann["out_of"] and "not known" in bob["problem"]
+
+
 def test_which_variant():
     known = dict.fromkeys(range(1, 31))
     assert variant_of("lab2_v07_petrenko", "", known) == 7

@@ -12,13 +12,13 @@ from tutor import limits
 from tutor.engine.run import Run
 from tutor.errors import TutorError
 from tutor.files import read_text
-from tutor.i18n import _
+from tutor.i18n import N_, _
 from tutor.lesson.file import load
 from tutor.lesson.model import Lesson
 from tutor.sheet.notation import symbol
 from tutor.sheet.sheet import Sheet
 from tutor.teach.marking.explain import VERDICTS, mistake_titles
-from tutor.teach.marking.work import Marked, mark_work, worked_steps
+from tutor.teach.marking.work import Marked, mark_work, takes_work, worked_steps
 from tutor.teach.problems import presentations_covered
 
 _VARIANT = r"(?:variant|вариант|варіант|var|вар)[\s_.:#№-]{0,4}(\d{1,6})(?!\d)"
@@ -40,6 +40,7 @@ _NOT_TEXT = (
 )
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 _COUNTED = ("right", "carried", "imprecise", "wrong")
+_UNKNOWN_VARIANT = N_("its variant is not known; put the number in its name, or add “Variant 7”")
 Cell = str | int | None
 
 
@@ -85,10 +86,18 @@ def variant_of(name: str, text: str, known: Mapping[int, object]) -> int:
         cause = _("it could be variant {numbers}; it needs one line such as “Variant 7”")
         raise TutorError(cause.format(numbers=", ".join(map(str, sorted(numbers)[:8]))))
     if not numbers:
-        raise TutorError(_("its variant is not known; put the number in its name, or add “Variant 7”"))
+        raise TutorError(_(_UNKNOWN_VARIANT))
     if (number := numbers.pop()) not in known:
         raise TutorError(_("there is no variant {number}").format(number=number))
     return number
+
+
+def _fits_nothing(marked: Marked) -> bool:
+    """Its first worked value is wrong for no known reason, and no other is right either."""
+    worked = [line.mark for line in marked.lines if line.mark.verdict != "given"]
+    worked = [mark for mark in worked if takes_work(mark.sheet, mark.name)]
+    unexplained = bool(worked) and worked[0].verdict == "wrong" and not worked[0].mistakes
+    return unexplained and not any(mark.verdict == "right" for mark in worked)
 
 
 def _answer_files(folder: Path) -> list[Path]:
@@ -136,9 +145,12 @@ def mark_folder(
             text = read_work_file(path)
             if not isinstance(lessons, Lesson):
                 variant = variant_of(str(name.with_suffix("")), text, lessons)
-            papers.append(
-                Paper(name.as_posix(), text, mark_work(run_of(variant), text, presentation), variant)
-            )
+            marked = mark_work(run_of(variant), text, presentation)
+            stated = _VARIANT_LINE.search(text) or _VARIANT_IN_NAME.search(str(name))
+            if variant is not None and not stated and _fits_nothing(marked):  # the 2 of “lab2”, say
+                variant = None
+                raise TutorError(_(_UNKNOWN_VARIANT))
+            papers.append(Paper(name.as_posix(), text, marked, variant))
         except TutorError as error:
             papers.append(Paper(name.as_posix(), variant=variant, problem=error.cause))
 
