@@ -18,6 +18,7 @@ from tutor.lesson.model import Lesson
 from tutor.lesson.names import NEXT, READ, Name
 from tutor.ui.train import player
 from tutor.ui.train.cells import Table
+from tutor.ui.train.charts import Chart
 from tutor.ui.train.forward import ForwardPass
 
 ENDLESS = {"tolerance": 0, "max_epochs": 10_000_000}
@@ -345,3 +346,14 @@ def test_long_ticks_give_way_to_the_axis_name(screen):
         "1990.25",
         "5e6",
     ]
+
+
+def test_a_curve_far_out_of_view_is_drawn_nearer_until_the_view_takes_it_in(qtbot):
+    chart = Chart("x", "y", load("xor").display)
+    qtbot.addWidget(chart)
+    line = chart.curve("#000000")
+    line.setData([0, 1], [0.5, 1e90])
+    chart.setRange(xRange=(0, 1), yRange=(0, 1), padding=0)
+    assert line.getPath().boundingRect().bottom() == 501
+    chart.setRange(yRange=(0, 1e90))
+    assert line.getPath().boundingRect().bottom() == 1e90

@@ -28,6 +28,7 @@ from tutor.ui.widgets import tooltip
 _AXIS = 58
 _LONGEST_TICK = 6  # characters that fit beside the axis's name
 _MOST_LISTED = 300
+_REACH = 500  # widths of the view
 _MORE_COLOURS = ("#c99700", "#1aa3b8", "#d6558e", "#7a9a1e", "#7b6fe0", "#96705b")
 _MARKS = (("o", "●"), ("s", "■"), ("t1", "▲"), ("d", "◆"), ("t", "▼"))
 
@@ -42,7 +43,24 @@ def series_colour(index: int) -> str:
     return colours[index % len(colours)]
 
 
-class _StillCurve(pg.PlotCurveItem):  # type: ignore[misc]
+class _Curve(pg.PlotCurveItem):  # type: ignore[misc]
+    """Points far out of view are drawn nearer: Qt can crash as it clips a line millions of pixels long."""
+
+    def getData(self) -> tuple[Any, Any]:
+        (xs, ys), box = super().getData(), self.getViewBox()
+        if xs is None or not isinstance(box, pg.ViewBox):
+            return xs, ys
+        across, up = (
+            (low - _REACH * (high - low), high + _REACH * (high - low)) for low, high in box.viewRange()
+        )
+        return np.clip(xs, *across), np.clip(ys, *up)
+
+    def viewRangeChanged(self) -> None:
+        if self.xData is not None:
+            self.setData(self.xData, self.yData)
+
+
+class _StillCurve(_Curve):
     """Painted once and kept, but not while it is saved, or it would be saved as pixels."""
 
     def setExportMode(self, export: bool, opts: Any = None) -> None:
@@ -114,7 +132,7 @@ class Chart(Plot):
 
     def curve(self, colour: str, width: float = 1.8, dashed: bool = False, still: bool = False) -> Any:
         """A `still` curve is for plots where only a marker moves."""
-        item = (_StillCurve if still else pg.PlotCurveItem)(pen=pen(colour, width, dashed), antialias=True)
+        item = (_StillCurve if still else _Curve)(pen=pen(colour, width, dashed), antialias=True)
         item.setSegmentedLineMode("off" if dashed or still else "on")
         item.setExportMode(False)
         self.addItem(item)
