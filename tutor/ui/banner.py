@@ -21,6 +21,7 @@ class Banner(QWidget):
         self._frame.setLayout(
             row((self.message, 1), self._offer, button("×", self.hide, "small", _("Close")))
         )
+        self._frame.setContentsMargins(px(12), px(5), px(6), px(5))
         outer = row(self._frame)
         outer.setContentsMargins(px(12), px(8), px(12), 0)
         self.setLayout(outer)

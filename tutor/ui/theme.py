@@ -58,7 +58,7 @@ def apply(name: str, new_zoom: float = 1.0) -> None:
 
 
 def _style_sheet(p: Palette) -> str:
-    arrow = (ASSETS / "icons" / "down.svg").as_posix()
+    icons = (ASSETS / "icons").as_posix()
     return f"""
     QDialog {{ background: {p.panel}; }}
     QFrame[look=card] {{ background: {p.panel}; border: 1px solid {p.border}; border-radius: 10px; }}
@@ -99,7 +99,7 @@ def _style_sheet(p: Palette) -> str:
     QComboBox {{ background: {p.panel}; border: 1px solid {p.border}; border-radius: 6px;
         padding: {px(4)}px {px(8)}px; }}
     QComboBox::drop-down {{ border: none; width: {px(20)}px; }}
-    QComboBox::down-arrow {{ image: url("{arrow}"); width: {px(10)}px; height: {px(10)}px; }}
+    QComboBox::down-arrow {{ image: url("{icons}/down.svg"); width: {px(10)}px; height: {px(10)}px; }}
     QLineEdit:focus, QPlainTextEdit:focus, QComboBox:focus {{ border-color: {p.net}; }}
     QTableView, QListView, QTextBrowser {{ background: {p.panel}; border: none; gridline-color: {p.border};
         selection-background-color: {p.tint(p.net)}; selection-color: {p.ink}; }}
@@ -109,6 +109,11 @@ def _style_sheet(p: Palette) -> str:
         padding: {px(3)}px {px(6)}px; }}
     QCheckBox::indicator:unchecked, QTableView::indicator:unchecked {{ width: 12px; height: 12px;
         border: 1px solid {p.link}; border-radius: 2px; }}
+    QCheckBox::indicator:checked, QTableView::indicator:checked {{ width: 14px; height: 14px;
+        border-radius: 3px; background: {LIGHT.net}; image: url("{icons}/tick.svg"); }}
+    QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {p.link}; }}
+    QSlider::handle:horizontal {{ width: 14px; margin: -5px 0; border-radius: 7px; background: {p.ink}; }}
+    QSlider::handle:horizontal:focus {{ background: {p.net}; }}
     QTabWidget::pane {{ border: none; }}
     QTabBar {{ qproperty-drawBase: 0; }}
     QTabBar::tab {{ background: transparent; color: {p.muted}; font-weight: 600; font-size: {px(12)}px;

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSpinBox
 from tutor.engine.agenda import Agenda
 from tutor.engine.breakpoints import Hit
 from tutor.i18n import _, ngettext
+from tutor.lesson.model import Lesson
 from tutor.sheet.strides import STRIDES
 from tutor.ui.breaks import HitFinder
 from tutor.ui.document import Document
@@ -78,7 +79,9 @@ class Transport(View):
         self._play.setText("❚❚ " + _("Pause") if self.playing else "▶ " + _("Play"))
         epoch = _("Epoch {epoch} of {last}") if document.run.outcome else _("Epoch {epoch}")
         self._epoch.setText(epoch.format(epoch=shown.epoch, last=document.run.epochs))
-        self._pattern.setText(_("pattern {place} of {count}").format(place=shown.place, count=shown.patterns))
+        in_order = _in_order(document.lesson)
+        pattern = _("pattern {place} of {count}") if in_order else _("pattern {row} · {place} of {count}")
+        self._pattern.setText(pattern.format(row=shown.row + 1, place=shown.place, count=shown.patterns))
         self._pattern.setToolTip(tooltip(_("Presentation {number}").format(number=shown.number)))
 
     def _fill_stride_menu(self, menu: QMenu) -> None:
@@ -147,7 +150,9 @@ class GoToDialog(Dialog):
         shown, run = document.sheet.presentation, document.run
         last_epoch = run.epochs if run.outcome else document.lesson.training.max_epochs
         self.epoch = _spin_box(_("Epoch"), shown.epoch, last_epoch)
-        self.pattern = _spin_box(_("Pattern"), shown.place, run.patterns)
+        self.pattern = _spin_box(
+            _("Pattern") if _in_order(document.lesson) else _("Place in the epoch"), shown.place, run.patterns
+        )
         fields = (row(label(box.accessibleName()), STRETCH, box) for box in (self.epoch, self.pattern))
         go = button(_("Go"), self.accept, "primary")
         go.setDefault(True)
@@ -157,6 +162,11 @@ class GoToDialog(Dialog):
     def accept(self) -> None:
         self._document.go((self.epoch.value() - 1) * self._document.run.patterns + self.pattern.value())
         super().accept()
+
+
+def _in_order(lesson: Lesson) -> bool:
+    """Whether a pattern's place in the epoch is its row in the data."""
+    return not (lesson.training.shuffle or lesson.data.test_rows)
 
 
 def _spin_box(name: str, value: int, most: int) -> QSpinBox:

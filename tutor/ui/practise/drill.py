@@ -24,7 +24,20 @@ from tutor.ui.practise.parts import Words, tint, verdict_colour
 from tutor.ui.practise.state import same_numbers, state_of
 from tutor.ui.practise.values import Values
 from tutor.ui.theme import px
-from tutor.ui.widgets import STRETCH, View, announce, button, card, choice, column, empty, label, literal, row
+from tutor.ui.widgets import (
+    STRETCH,
+    View,
+    announce,
+    button,
+    card,
+    choice,
+    column,
+    empty,
+    label,
+    literal,
+    row,
+    sentence,
+)
 from tutor.ui.worker import Worker
 
 _SHOWS = {
@@ -173,7 +186,7 @@ class Drill(View):
             try:
                 mark = self._round.answer(self.field.text())
             except TutorError as error:
-                self._failed(error.cause[:1].upper() + error.cause[1:])
+                self._failed(sentence(error.cause))
                 return
             if mark.verdict in EARNS:
                 self.field.clear()

@@ -37,7 +37,7 @@ class Papers(View):
             Table(_("Marks"), headed=True),
             Table(_("Most common mistakes"), headed=True),
         )
-        self.table.opened.connect(self._open_paper)
+        self.table.entered_cell.connect(self._open_paper)
         self._common = card(self.mistakes)
         self._common.setMaximumHeight(px(24 * _MOST_MISTAKES_IN_VIEW + 54))
         self.setLayout(

@@ -4,25 +4,21 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QGridLayout,
-    QHeaderView,
     QLabel,
     QScrollArea,
-    QTableView,
     QWidget,
 )
 
 from tutor.teach.marking.explain import Explanation
 from tutor.ui import theme
+from tutor.ui.tables import RIGHT, Cells, PlainTable
 from tutor.ui.theme import px
 from tutor.ui.widgets import STRETCH, column, empty, label, tooltip
-
-Index = QModelIndex | QPersistentModelIndex
-_TOP = QModelIndex()
 
 
 class Cell(NamedTuple):
@@ -43,77 +39,43 @@ def tint(text: QLabel, colour: str) -> None:
         text.setStyleSheet(style)
 
 
-class _Rows(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.count, self.headings = 0, list[str]()
-        self.cells: Callable[[int], Sequence[Cell]] = lambda row: ()
-
-    def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else self.count
-
-    def columnCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.headings)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        named = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return self.headings[section] if named else None
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        give = _ROLES.get(role)
-        return give(self.cells(index.row())[index.column()]) if give else None
-
-
 _ROLES: dict[int, Callable[[Cell], object]] = {
-    Qt.ItemDataRole.DisplayRole: lambda cell: cell.text,
     Qt.ItemDataRole.ToolTipRole: lambda cell: tooltip(cell.text) if len(cell.text) > 16 else None,
     Qt.ItemDataRole.ForegroundRole: lambda cell: QColor(cell.colour or theme.palette.ink),
     Qt.ItemDataRole.FontRole: lambda cell: theme.font(px(13), True) if cell.bold else None,
-    Qt.ItemDataRole.TextAlignmentRole: lambda cell: (
-        Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter if cell.right else None
-    ),
+    Qt.ItemDataRole.TextAlignmentRole: lambda cell: RIGHT if cell.right else None,
 }
 
 
-class Table(QTableView):
-    """Its rows are worked out as they come into view. Its last column takes the spare width."""
+class Table(PlainTable):
+    """Whole rows are picked. Its last column takes the spare width."""
 
     picked = Signal(int)
-    opened = Signal(int)
 
     def __init__(self, name: str, headed: bool = False) -> None:
-        super().__init__()
-        self._rows = _Rows(self)
-        self.setModel(self._rows)
-        self.setAccessibleName(name)
+        super().__init__(name)
         self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
         self.setMinimumSize(px(120), px(60))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(px(24))
         self.horizontalHeader().setVisible(headed)
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalHeader().setResizeContentsPrecision(0)  # by the rows in view
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.selectionModel().currentRowChanged.connect(lambda index: self.picked.emit(index.row()))
-        self.doubleClicked.connect(lambda index: self.opened.emit(index.row()))
+        self.doubleClicked.connect(self.enter)
 
     def fill(self, headings: list[str], count: int, cells: Callable[[int], Sequence[Cell]]) -> None:
-        scrolled = self.verticalScrollBar().value()
-        self._rows.beginResetModel()
-        self._rows.headings, self._rows.count, self._rows.cells = headings, count, cache(cells)
-        self._rows.endResetModel()
-        self.verticalScrollBar().setValue(scrolled)
+        row_of = cache(cells)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
-            self.opened.emit(self.currentIndex().row())
-        else:
-            super().keyPressEvent(event)
+        def giving(part: Callable[[Cell], Any]) -> Callable[[int, int], Any]:
+            return lambda row, column: part(row_of(row)[column])
+
+        self.selectionModel().reset()
+        looks = {role: giving(part) for role, part in _ROLES.items()}
+        self.source.show_cells(Cells(headings, count, giving(lambda cell: cell.text), looks))
 
 
 class Words(QScrollArea):
