@@ -8,8 +8,8 @@ import tempfile
 import time
 
 import numpy as np
+from benchmark.figures import Figure, seconds
 from driving import drag, number_on, open_window, press, pump, wait_until
-from figures import Figure, seconds
 from support import child_env
 
 from tutor.lesson.file import load
