@@ -56,6 +56,15 @@ def test_a_typed_weight_is_an_edit_at_this_presentation(window):
     assert w.document.run.epochs == api.train(w.document.lesson).epochs != 68
 
 
+def test_an_edit_saved_earlier_can_be_found_and_removed(window):
+    w = window(load("walkthrough").changed(edits=[{"presentation": 5, "set": {"W[2,2,1]": 0.1}}]))
+    tab = debug_tab(w)
+    click(find_button(tab, "Presentation 5"))
+    assert w.document.position[0] == 5 and w.document.run.epochs > 68
+    click(find_button(tab, "Remove the edit"))
+    assert w.document.run.epochs == 68
+
+
 def test_the_keyboard_alone_edits_a_number(window):
     w = window()
     graph = w.screen_widget.graph

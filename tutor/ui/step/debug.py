@@ -1,4 +1,4 @@
-"""The Debug tab: breakpoints, watches, and the comparison with a pinned run."""
+"""The Debug tab: breakpoints, watches, the comparison with a pinned run, and edits."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +12,7 @@ from tutor.sheet.notation import symbol
 from tutor.sheet.strides import Position
 from tutor.ui.breaks import HitFinder, read_breakpoints, toggle_breakpoint, toggle_watch
 from tutor.ui.document import Document
+from tutor.ui.step.edits import Edits
 from tutor.ui.step.watches import Watches
 from tutor.ui.widgets import STRETCH, View, button, column, empty, label, row
 from tutor.ui.worker import Worker
@@ -40,6 +41,7 @@ class DebugTab(QScrollArea):
             _("Breakpoints"): [self.new_breakpoint, self.breakpoints],
             _("Watches"): [self.new_watch, self.watches],
             _("Compare"): [self.comparison],
+            _("Edits"): [Edits(document)],
         }
         parts = (column(label(title, "heading"), *widgets, spacing=6) for title, widgets in sections.items())
         page.setLayout(column(*parts, STRETCH, margin=8, spacing=18))
