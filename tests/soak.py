@@ -1,5 +1,6 @@
 """Seeded random use of the real window. `python tests/soak.py [ACTIONS [SEED]]` prints what it finds."""
 
+import ctypes
 import faulthandler
 import gc
 import os
@@ -52,7 +53,7 @@ class Findings(NamedTuple):
     exceptions: list
     slowest: list
     threads_left: int
-    megabytes: list
+    resident_and_allocated_megabytes: list
     widgets: list
 
 
@@ -165,6 +166,24 @@ def resident_megabytes():
     return int(statm.read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6 if statm.exists() else 0.0
 
 
+def allocated_megabytes():
+    """What is in use on glibc's heap. The resident size also counts what was freed but not handed back."""
+
+    class Heap(ctypes.Structure):
+        _fields_ = (
+            ("arenas", ctypes.c_size_t * 4),
+            ("mapped", ctypes.c_size_t),
+            ("unused", ctypes.c_size_t * 2),
+            ("in_use", ctypes.c_size_t),
+            ("free", ctypes.c_size_t * 2),
+        )
+
+    if not (sys.platform == "linux" and (ask := getattr(ctypes.CDLL(None), "mallinfo2", None))):
+        return 0.0
+    ask.restype = Heap
+    return ((heap := ask()).mapped + heap.in_use) / 1e6
+
+
 def soak(actions, seed):
     exceptions, timings, megabytes, widgets = [], [], [], []
     sys.excepthook = lambda *error: exceptions.append("".join(traceback.format_exception(*error)))
@@ -178,7 +197,7 @@ def soak(actions, seed):
             timings.append((round(time.perf_counter() - start, 2), what))
             if done % max(1, actions // 10) == 0:
                 gc.collect()
-                megabytes.append(round(resident_megabytes()))
+                megabytes.append((round(resident_megabytes()), round(allocated_megabytes())))
                 widgets.append(len(QApplication.allWidgets()))
         for timer in monkey.timers:
             timer.stop()
