@@ -1,4 +1,4 @@
-"""Seeded random use of the real window. `python tests/soak.py [ACTIONS [SEED]]` prints what it finds."""
+"""Seeded random use of the real window. As a script it takes ACTIONS and SEED, and prints what it finds."""
 
 import ctypes
 import faulthandler
