@@ -28,7 +28,6 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
     QTabBar,
-    QWidget,
 )
 
 from tutor.i18n import LANGUAGES
@@ -116,9 +115,10 @@ class Monkey:
             return key
         controls = [
             one
-            for one in top.findChildren(QWidget)
+            for one in QApplication.allWidgets()  # findChildren would keep every wrapper it makes alive
             if isinstance(one, CONTROLS) and one.isVisible() and one.isEnabled() and one.window() is top
         ]
+        controls.sort(key=lambda one: (one.mapTo(top, QPoint()).toTuple(), type(one).__name__))
         return self.use(draw.choice(controls)) if controls else "nothing"
 
     def use_menu(self, menu):
