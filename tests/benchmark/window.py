@@ -61,14 +61,14 @@ def start_up():
     launch(TUTOR)
     runs = [launch(BARE) + launch(TUTOR) for _ in range(9)]
     bare, shown, number, _longest = map(statistics.median, zip(*runs, strict=True))
-    yield Figure("a bare pyqtgraph window appears", bare, "s")
-    yield Figure("the tutor's window appears", shown / bare, "× bare", at_most=1.5)
-    yield Figure("Next shows a computed number", number / bare, "× bare", at_most=2.5)
+    yield Figure("A bare pyqtgraph window appears", bare, "s")
+    yield Figure("The tutor’s window appears, over that", shown / bare, "×", at_most=1.5)
+    yield Figure("Next shows a computed number, over that", number / bare, "×", at_most=2.5)
     with tempfile.TemporaryDirectory() as empty:
         shown, number, longest = launch(TUTOR, NUMBA_CACHE_DIR=empty)
-    yield Figure("very first start: the window appears", shown, "s")
-    yield Figure("very first start: Next shows a computed number", number, "s")
-    yield Figure("very first start: longest pause while the kernel compiles", 1000 * longest, "ms")
+    yield Figure("Very first start: the window appears", shown, "s")
+    yield Figure("Very first start: Next shows a computed number", number, "s")
+    yield Figure("Very first start: longest pause while the kernel compiles", 1000 * longest, "ms")
 
 
 def pictures(layers, rows=60, **training):
@@ -94,7 +94,7 @@ def stepping(window):
 
 
 def what_if(window):
-    graph, frames = window.screen_widget.graph, []
+    graph = window.screen_widget.graph
     window.document.go(1, parse_name("E"))
     moves = drag(graph, number_on(graph, "W[2,2,1]"), range(5, 45))
 
@@ -120,8 +120,8 @@ def measure():
             return window
 
         for name in ("walkthrough", "xor"):
-            yield Figure(f"a step painted, {name}", stepping(show(load(name))), "ms", at_most=16)
-            yield Figure(f"a what-if frame, {name}", what_if(window), "ms", at_most=16)
+            yield Figure(f"A step painted, {name}", stepping(show(load(name))), "ms", at_most=16)
+            yield Figure(f"A what-if frame, {name}", what_if(window), "ms", at_most=16)
         for layers, limit in (
             ([3, 4, 4, 2], 16),
             ([63, 6, 9], 16),
@@ -129,8 +129,8 @@ def measure():
             ([2500, 200, 10], None),
         ):
             lesson = pictures(layers)
-            yield Figure(f"a step painted, {lesson.shape}", stepping(show(lesson)), "ms", at_most=limit)
+            yield Figure(f"A step painted, {lesson.shape}", stepping(show(lesson)), "ms", at_most=limit)
         window.document.open(pictures([63, 6, 9], tolerance=0, max_epochs=10**7))
         wait_until(lambda: window.document.run.done > 1000)
-        yield Figure("a step painted while training, 63-6-9", stepping(window), "ms", at_most=16)
+        yield Figure("A step painted while training, 63-6-9", stepping(window), "ms", at_most=16)
         window.shut_down()

@@ -18,8 +18,8 @@ def menu_button(text: str, fill: Callable[[QMenu], object], look: str = "quiet")
 
     def refill() -> None:
         menu.clear()
-        for submenu in menu.findChildren(QMenu):
-            submenu.deleteLater()
+        for part in (*menu.findChildren(QMenu), *menu.findChildren(QActionGroup)):
+            part.deleteLater()
         fill(menu)
 
     menu.aboutToShow.connect(refill)
@@ -37,8 +37,7 @@ def add_item(menu: QMenu, text: str, chosen: Callable[[], object], checked: bool
 def add_choices(
     menu: QMenu, options: Mapping[Key, str], current: Key, chosen: Callable[[Key], object]
 ) -> None:
-    group = None
+    group = QActionGroup(menu)
     for key, text in options.items():
         add_item(menu, text, partial(chosen, key), key == current)
-        group = group or QActionGroup(menu.actions()[-1])
         group.addAction(menu.actions()[-1])
