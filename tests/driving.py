@@ -125,8 +125,10 @@ def picture_faults(picture):
 
 def layout_faults(top):
     """Visible text that is clipped or overlaps other text."""
-    for _ in range(4):  # nested layouts settle one level at a time
-        pump()
+    pump()
+    pump()
+    for _ in range(8):  # nested layouts settle a level at a time, and no worker's text may arrive meanwhile
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     faults = [
         fault for one in top.findChildren(Canvas) if one.isVisible() for fault in picture_faults(one.picture)
     ]
