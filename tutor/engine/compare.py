@@ -7,7 +7,7 @@ import numpy as np
 from tutor.engine.layout import WITHIN, E
 from tutor.engine.presentation import Presentation
 from tutor.engine.run import Run
-from tutor.lesson.names import CHECK, ERROR, LINK_KINDS, NEXT, READ, Name
+from tutor.lesson.names import CHECK, ERROR, NEXT, READ, Name
 
 _LONGEST_LEAP = 50_000
 
@@ -57,8 +57,6 @@ def _differing_step(mine: Presentation, theirs: Presentation) -> Name | None:
         elif block.kind != "sigm" or block.layer > 1:  # an input's error is only an illustration
             if theirs.agenda.index(block.name(0)) is None:
                 return block.name(0)
-            skipped = (block.senders if block.kind in LINK_KINDS else block.neurons).start - 1
-            unequal = mine.values(block.kind, block.layer) != theirs.values(block.kind, block.layer)
-            if unequal[skipped:].any():
-                return block.name(int(unequal[skipped:].argmax()))
+            if (unequal := mine.block_values(block) != theirs.block_values(block)).any():
+                return block.name(int(unequal.argmax()))
     return NEXT if (mine.ending, mine.updates) != (theirs.ending, theirs.updates) else None

@@ -49,12 +49,13 @@ class Presentation:
         agenda = Agenda(self.lesson, self.corrects, self.updates, read_line, next_line)
         if self.ending == "diverged":
             for start, block in agenda.values():
-                if not (finite := np.isfinite(self._block(block))).all():
+                if not (finite := np.isfinite(self.block_values(block))).all():
                     agenda.length = start + int(finite.argmin()) + 1
                     break
         return agenda
 
-    def _block(self, block: Block) -> Floats:
+    def block_values(self, block: Block) -> Floats:
+        """The values of a block's steps, in their order."""
         if block.kind == "E":
             return np.array([self.value(ERROR)])
         skipped = (block.senders if block.kind in LINK_KINDS else block.neurons).start - 1
