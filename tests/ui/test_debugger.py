@@ -128,6 +128,18 @@ def test_breakpoints_stop_forwards_backwards_and_during_play(window):
     assert w.document.position == (first, W221)
 
 
+def test_escape_calls_off_a_search_that_the_debug_tab_began(window):
+    endless = load("xor").changed(training={"tolerance": 0, "max_epochs": 10**7})
+    w = window(endless.changed(debug={"breakpoints": ["epoch 2", "E > 9"]}), trained=False)
+    tab = debug_tab(w)
+    click(find_button(tab, "Continue"))
+    wait_until(lambda: w.document.position[0] == 5)
+    click(find_button(tab, "Continue"))
+    assert w.hits.worker.busy
+    press(w, "Esc")
+    assert not w.hits.worker.busy and w.document.position[0] == 5
+
+
 def test_a_watch_is_plotted_and_a_click_on_it_goes_there(window):
     w = window()
     tab = debug_tab(w)

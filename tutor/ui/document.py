@@ -64,7 +64,8 @@ class Document(QObject):
     """A message for the user, and whether it is an error. Empty text withdraws it."""
     screen_wanted = Signal(str)
     lesson_wanted = Signal(object)
-    """Views ask the window for another screen, or to open a Lesson, through these two."""
+    hit_wanted = Signal(bool)
+    """Views ask the window for another screen, a Lesson, or a breakpoint's hit (backwards, if true)."""
 
     kernel_ready = False
 

@@ -54,6 +54,7 @@ class Window(QMainWindow):
         self.files, self.hits = Files(self.document, self), HitFinder(self.document, self)
         self.document.screen_wanted.connect(self.show_screen)
         self.document.lesson_wanted.connect(self.files.replace)
+        self.document.hit_wanted.connect(self.hits.go_on)
         self.document.lesson_changed.connect(self._show_title)
         self.document.saved_changed.connect(self._show_title)
         self.setAcceptDrops(True)

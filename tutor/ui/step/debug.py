@@ -10,7 +10,7 @@ from tutor.engine.compare import first_difference
 from tutor.i18n import _
 from tutor.sheet.notation import symbol
 from tutor.sheet.strides import Position
-from tutor.ui.breaks import HitFinder, read_breakpoints, toggle_breakpoint, toggle_watch
+from tutor.ui.breaks import read_breakpoints, toggle_breakpoint, toggle_watch
 from tutor.ui.document import Document
 from tutor.ui.step.edits import Edits
 from tutor.ui.step.watches import Watches
@@ -65,10 +65,10 @@ class Breakpoints(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document, ("lesson_changed",))
         self._shown: object = None
-        self._list, self.finder = column(spacing=2), HitFinder(document, self)
+        self._list = column(spacing=2)
         self._buttons = [
-            button("← " + _("Previous"), lambda: self.finder.go_on(backwards=True), "small", "Shift+F8"),
-            button(_("Continue") + " →", self.finder.go_on, "small", "F8"),
+            button("← " + _("Previous"), lambda: document.hit_wanted.emit(True), "small", "Shift+F8"),
+            button(_("Continue") + " →", lambda: document.hit_wanted.emit(False), "small", "F8"),
         ]
         self.setLayout(column(self._list, row(*self._buttons, STRETCH), spacing=4))
 
